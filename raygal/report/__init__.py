@@ -9,7 +9,8 @@ from raygal.errors import InputError
 from raygal.report.analysis import Analysis, analyse
 from raygal.report.document import Block, Document, Figure, Section, Table
 from raygal.report.finding import finding
-from raygal.report.output import write_document
+from raygal.report.output import document_files
+from raygal.report.output.folder import write_folder
 from raygal.report.sections import BY_ORIGIN, OF_THE_SWEEP
 from raygal.report.wording import ORIGINS
 from raygal.rule.fit import MIN_UNITS
@@ -22,17 +23,18 @@ __all__ = ["write_report"]
 def write_report(sweep: Sweep, folder: Path) -> str:
     """Write report.md, report.html, rule.json, figures/ and tables/ into `folder`, and return the finding.
 
-    Files of an earlier report that this one lacks are removed. Other files are left alone.
+    Only files that raygal wrote and nobody changed are replaced, or removed if this report lacks them.
+    If any other file is in the way, InputError is raised and nothing is written.
     """
     analyses = analyse(sweep)
     sections = _with_distinct_names(list(_sections(sweep, analyses)))
     document = Document(f"Sweep {sweep.name}", finding(sweep, analyses), sections)
+    rule = _rule(sweep, analyses).model_dump_json(indent=1) + "\n"
     try:
-        write_document(document, folder)
-        (folder / "rule.json").write_text(_rule(sweep, analyses).model_dump_json(indent=1) + "\n", "utf-8")
+        write_folder(folder, document_files(document) | {"rule.json": rule.encode()})
     except OSError as error:
         raise InputError(
-            f"{error.filename or folder}: {error.strerror}. The results are stored: "
+            f"{folder}: {error.strerror}. The results are stored: "
             "run `raygal report` with another --reports folder."
         ) from error
     return document.finding

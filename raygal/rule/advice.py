@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from raygal.rule.record import PAPER_MODEL, PAPER_THRESHOLD, Direction, Fit, Rule, read_rule
 
-# From reports/survey/rule.json. A test keeps the two in step.
+# From reports/published/survey/rule.json. A test keeps the two in step.
 SURVEY_RECORD = (
     "In raygal's survey of 21 real graphs, with 10% to 50% of the pool labelled, that rule was right on 67% "
     "of those that prefer a direction, against 72% for always ascending. Random picks did 0.9 points better "

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -136,17 +137,81 @@ def test_louvain_scores_are_called_agreement_and_stand_beside_a_second_seed(inve
     assert "stratified (uses hidden labels)" in text and "test accuracy" not in text.lower()
 
 
-def test_a_new_report_removes_its_own_stale_files_and_no_others(invented, planted, tmp_path):
+def test_a_new_report_removes_its_own_stale_files_and_no_others(plain, planted, tmp_path):
     shutil.copytree(planted, tmp_path, dirs_exist_ok=True)
     (tmp_path / "figures/mine.svg").write_text("mine")
-    write_report(invented(ONE, descending_wins, arms=[("public", None)], shares=[0.1]), tmp_path)
+    write_report(plain, tmp_path)
     assert [path.name for path in tmp_path.glob("figures/*")] == ["mine.svg"]
 
 
-def test_a_folder_that_cannot_be_written_is_a_message(invented, tmp_path):
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def plain(invented):
+    """A sweep whose report has no figure."""
+    return invented(ONE, descending_wins, arms=[("public", None)], shares=[0.1])
+
+
+@pytest.mark.parametrize("earlier_report", [False, True])
+@pytest.mark.parametrize("name", ["report.md", "rule.json", "tables/scores.csv"])
+def test_a_file_that_someone_wrote_or_changed_stops_the_report(plain, tmp_path, name, earlier_report):
+    if earlier_report:
+        write_report(replace(plain, name="earlier"), tmp_path)
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("my notes")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=f"changed since: {name}. They are not overwritten"):
+        write_report(plain, tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_stale_file_that_someone_changed_is_kept(plain, planted, tmp_path):
+    shutil.copytree(planted, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "figures/gap.svg").write_text("retouched")
+    write_report(plain, tmp_path)
+    assert contents(tmp_path / "figures") == {Path("gap.svg"): b"retouched"}
+
+
+def test_a_report_without_hashes_is_set_aside_whole(plain, tmp_path):
+    (tmp_path / "figures").mkdir()
+    for name in ("report.md", "rule.json", "figures/gap.svg"):
+        (tmp_path / name).write_text(f"perhaps edited: {name}")
+    (tmp_path / ".written").write_text("figures/gap.svg\nreport.html\nreport.md\n")
+    before = contents(tmp_path)
+    for name in ("first", "second"):
+        write_report(replace(plain, name=name), tmp_path)
+    (kept,) = tmp_path.glob("earlier-*")
+    assert contents(kept) == before
+    assert (tmp_path / "report.md").read_text().startswith("# Sweep second")
+
+
+def test_an_interrupted_report_does_not_stop_the_next(plain, tmp_path, monkeypatch):
+    def write_one(path, content):
+        path.write_bytes(content)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("raygal.report.output.folder.write_whole", write_one)
+        write_report(replace(plain, name="first"), tmp_path)
+    write_report(replace(plain, name="second"), tmp_path)
+    assert (tmp_path / "report.md").read_text().startswith("# Sweep second")
+
+
+def test_a_tuned_score_is_not_called_free_of_test_labels(invented, tmp_path):
+    sweep = invented(ONE, descending_wins, arms=[("random", None)], shares=[0.1], lr=[0.1, 0.2])
+    points = {"graph": "g", "model": "sgc", "epochs": [5, 9], "validation_accuracy": [0.6, 0.7]}
+    points |= {"validation_labels": 10, "complete": True, "winner": [False, True]}
+    _, text, _ = written(replace(sweep, searches=pd.DataFrame(points)), tmp_path)
+    assert "validation nodes are other seeds' test nodes" in text
+    assert "validation nodes are the grid's test nodes" in text
+
+
+def test_a_folder_that_cannot_be_written_is_a_message(plain, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="--reports"):
-        write_report(invented(ONE, descending_wins, arms=[("public", None)], shares=[0.1]), tmp_path / "file")
+        write_report(plain, tmp_path / "file")
 
 
 def test_the_report_imports_neither_torch_nor_ray():

@@ -31,7 +31,7 @@ def test_without_a_file_the_papers_threshold_decides():
 
 
 def test_without_a_file_the_advice_gives_the_committed_surveys_figures():
-    survey = json.loads((Path(__file__).parents[2] / "reports/survey/rule.json").read_text())
+    survey = json.loads((Path(__file__).parents[2] / "reports/published/survey/rule.json").read_text())
     facts = [
         f"{survey['graphs']} real graphs",
         "{:.0%} to {:.0%} of the pool".format(*survey["pool_share"]),

@@ -1,8 +1,6 @@
 """A document as files: Markdown, one HTML page, images, CSV and LaTeX."""
 
-import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
@@ -11,22 +9,10 @@ from raygal.report.output.html import html
 from raygal.report.output.latex import latex
 from raygal.report.output.markdown import markdown
 
-MANIFEST = ".written"
-"""Lists the files of the last report, so that the next one removes those and no others."""
 
-_OURS = re.compile(r"(figures|tables)/[\w-]+\.\w+")
-
-
-def write_document(document: Document, folder: Path) -> None:
-    files = dict(_files(document))
-    manifest = folder / MANIFEST
-    for name in manifest.read_text("utf-8").split() if manifest.exists() else []:
-        if name not in files and _OURS.fullmatch(name):
-            (folder / name).unlink(missing_ok=True)
-    files[MANIFEST] = "".join(f"{name}\n" for name in sorted(files))
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+def document_files(document: Document) -> dict[str, bytes]:
+    """The content of each file, by its name in the report's folder."""
+    return {name: part.encode() if isinstance(part, str) else part for name, part in _files(document)}
 
 
 def _files(document: Document) -> Iterator[tuple[str, str | bytes]]:

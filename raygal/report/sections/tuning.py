@@ -25,7 +25,8 @@ def grid_axes(analysis: Analysis) -> Iterator[Block]:
     yield (
         "Along each axis all else is held equal. The other sections use one tuning point for each graph and "
         "model: that with the most cells, and among those the best validation accuracy, which uses the "
-        "validation labels. Test labels never choose it."
+        "validation labels. No test score enters that choice, but unless the split is public, one seed's "
+        "validation nodes are other seeds' test nodes, so the chosen point's score can be slightly too high."
     )
     for setup, curves in tuning.axis_curves(analysis.axis_cells).groupby("setup", sort=False):
         caption = f"{capital(analysis.score)} along each axis{aside(setup)}, with 95% intervals."
@@ -50,7 +51,12 @@ def grid_axes(analysis: Analysis) -> Iterator[Block]:
 def searches(sweep: Sweep) -> Iterator[Block]:
     if sweep.searches.empty or (tried := tuning.search_points(sweep.searches)).empty:
         return
-    yield "A search scored its points on validation labels, with seeds of its own. The winner ran the grid."
+    yield (
+        "A search scored its points on validation labels, with seeds of its own. The winner ran the grid. "
+        "Unless the split is public, those seeds draw other splits, so some of the search's validation nodes "
+        "are the grid's test nodes. That favours no ranker, but a tuned model's score can be slightly too "
+        "high."
+    )
     caption = (
         "Every point that the searches tried, those that were stopped early included. Winners are filled."
     )
