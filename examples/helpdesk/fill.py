@@ -14,7 +14,7 @@ if __name__ == "__main__":
     sheet = Path(sys.argv[1])
     truth = {row["id"]: row["label"] for row in rows(Path(__file__).with_name("truth.csv"))}
     filled = [row | {"label": row["label"] or truth[row["id"]]} for row in rows(sheet)]
-    with sheet.open("w", newline="", encoding="utf-8") as file:
+    with sheet.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.DictWriter(file, list(filled[0]))
         writer.writeheader()
         writer.writerows(filled)

@@ -8,6 +8,7 @@ import sys
 import click
 
 from raygal.cli import graphs, labelling, sweep
+from raygal.cli.process import checked_output, is_out_of_memory, let_a_second_interrupt_kill
 from raygal.console import note
 from raygal.errors import RaygalError
 
@@ -29,14 +30,23 @@ for command in (
 
 
 def main() -> None:
+    let_a_second_interrupt_kill()
     try:
-        raygal(standalone_mode=False)
+        with checked_output():
+            raygal(standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         note("Interrupted.")
         sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # The reader, such as `head`, has what it wants.
+        sys.exit(1)
     except (RaygalError, OSError) as error:
         note(f"Error: {error}")
         sys.exit(getattr(error, "exit_code", 1))
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        note("Error: out of memory. Raise the limit on this process, if it has one, or use a larger machine.")
+        sys.exit(1)

@@ -11,6 +11,9 @@ from raygal.cli.options import reading_options, store_option
 labels_option = click.option(
     "--labels", metavar="FILE", multiple=True, help="A filled sheet, with columns id and label. Repeatable."
 )
+unknown_option = click.option(
+    "--skip-unknown", is_flag=True, help="Pass over answers for nodes that the graph no longer has."
+)
 hide_option = click.option(
     "--hide-labels", is_flag=True, help="Leave out the graph's own labels, to rehearse on a labelled graph."
 )
@@ -27,6 +30,7 @@ output_option = click.option(
 @click.argument("graph")
 @click.option("-n", type=click.IntRange(min=0), required=True, help="How many nodes to pick.")
 @labels_option
+@unknown_option
 @click.option("--audit", metavar="K", type=click.IntRange(min=0), default=0, help="Add K random nodes.")
 @click.option("--exclude", metavar="ID", multiple=True, help="Never pick this node. Repeatable.")
 @click.option("--ranker", metavar="NAME", help="A ranker, or file.py:function.")
@@ -51,6 +55,7 @@ def suggest(**options: Any) -> None:
 @click.command()
 @click.argument("graph")
 @labels_option
+@unknown_option
 @click.option("--model", metavar="NAME", help="A model, or file.py:Class.")
 @click.option("--use-audit", is_flag=True, help="Learn from the audit labels too, and measure nothing.")
 @hide_option
@@ -69,9 +74,14 @@ def _write(
     command: Callable[..., Any], graph: str, output: Path | None, store: str | None, **options: Any
 ) -> None:
     from raygal.labelling.output import Output
-    from raygal.sources import READING_KEYS, load
+    from raygal.sources import READING_KEYS, is_file, load
     from raygal.store import Store
 
     reading = {key: options.pop(key) for key in READING_KEYS if key in options}
+    options |= {"classes": reading["classes"] or (), "encoding": reading["encoding"]}
+    if (
+        not is_file(graph) and not Path(graph).is_file()
+    ):  # A named graph is read already: these are for sheets.
+        del reading["classes"], reading["encoding"]
     destination = Output(output, Store(store), inputs=[graph, reading["nodes"], *options["labels"]])
     destination.write(command(load(graph, store=store, **reading), **options))

@@ -45,12 +45,20 @@ _READING = (
         callback=_or_none,
         help="This means no class. Repeatable.",
     ),
+    click.option(
+        "--class",
+        "classes",
+        metavar="NAME",
+        multiple=True,
+        callback=_or_none,
+        help="This class is meant, though it looks like a slip. Repeatable.",
+    ),
     click.option("--header/--no-header", default=None, help="Whether the edge list has a header."),
     click.option("--nodes-header/--no-nodes-header", default=None, help="Whether the node table has one."),
     click.option("--bipartite/--no-bipartite", default=None, help="Whether each end has ids of its own."),
     click.option("--separator", metavar="CHAR", help='What parts the cells: a character, "tab" or "space".'),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--encoding", metavar="NAME", help="The files' encoding, such as cp1250."),
+    click.option("--encoding", metavar="NAME", help="That of files that are not Unicode, such as cp1250."),
     click.option(
         "--skip-incomplete", is_flag=True, callback=_or_none, help="Pass over edges with a blank end."
     ),

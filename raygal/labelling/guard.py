@@ -8,6 +8,8 @@ _VALUE = rf"(?=.*\d)(?:[\d\W]|{_MONTH}|[ap]m|(?<=\d)[et])++|#\w+/?\w*[!?]|#N/A"
 _UNHARMED = re.compile(r"0|-?[1-9][0-9]{0,10}")  # A spreadsheet shortens 12 digits to 1.23457E+11.
 
 _CHANGED = re.compile(rf"'*(?:{_FORMULA}|{_VALUE})", re.IGNORECASE | re.DOTALL)
+_INNER = re.compile(r"""([;\r\n])(['" ]*[-=+@])""")
+_INNER_GUARDED = re.compile(r"""([;\r\n])'(['" ]*[-=+@])""")
 _TRUTH = re.compile("'*(?:true|false)", re.IGNORECASE)
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,10})\.[0-9]+|\d{4}-\d\d-\d\d")
 
@@ -27,5 +29,11 @@ def guard_caption(text: str) -> str:
     return text if _DECIMAL.fullmatch(text) else guard_class(text)
 
 
+def guard_inside(cell: str) -> str:
+    """A spreadsheet that splits at semicolons starts a new cell after each, even within quotation marks."""
+    return _INNER.sub(r"\1'\2", cell)
+
+
 def unguard(cell: str) -> str:
+    cell = _INNER_GUARDED.sub(r"\1\2", cell)
     return cell[1:] if cell.startswith("'") and guard_id(cell[1:]) == cell else cell

@@ -2,26 +2,28 @@
 
 import hashlib
 import re
-import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from uuid import uuid4
 
 import pandas as pd
 
+from raygal.atomic import write_whole
 from raygal.console import note
 from raygal.errors import InputError
-from raygal.labelling.guard import guard_caption, guard_class, guard_id
+from raygal.labelling.guard import guard_caption, guard_class, guard_id, guard_inside
 from raygal.sources.own.files import split_member
 from raygal.sources.own.spelling import count
 from raygal.store import Store
+from raygal.store.files import StoreError
 
-GUARDS = {"id": guard_id, "label": guard_class, "runner_up": guard_class}
+GUARDS = {"id": guard_id, "label": guard_class, "runner_up": guard_class, "predicted": guard_class}
 WORKSHEET_ROWS, WORKSHEET_CELL = 1_048_575, 32_767
 UNWRITTEN = (".xls", ".ods", ".numbers", ".json", ".gz", ".zip")
+MARKED = "utf-8-sig"
+"""Without a byte-order mark, Excel saves what is typed in a legacy code page, and loses letters."""
 
 
 class Output:
@@ -45,7 +47,9 @@ class Output:
 
     def write(self, table: pd.DataFrame) -> None:
         if self.path is None:
-            sys.stdout.buffer.write(_delimited(table, ",").encode())
+            # `> sheet.csv` is opened in a spreadsheet, and a pipe leads to a program that expects no mark.
+            to_file = sys.stdout.seekable() and not sys.stdout.isatty()
+            sys.stdout.buffer.write(_delimited(table, ",").encode(MARKED if to_file else "utf-8"))
             sys.stdout.flush()
             return
         content, target = _content(table, self.path.suffix.lower()), self.path.resolve()
@@ -53,17 +57,12 @@ class Output:
         if target.exists() and not target.is_file():  # A pipe or a device.
             target.write_bytes(content)
             return
-        draft = target.with_name(f".{uuid4().hex}")
         try:
-            draft.write_bytes(content)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+            write_whole(target, content)
         except OSError as error:
-            draft.unlink(missing_ok=True)
             raise InputError(f"{self.path}: {error.strerror}. Close it, or give -o another path.") from error
         note(f"Wrote {count(len(table), 'row')} to {self.path}.")
-        with suppress(OSError):  # Without a receipt the file is only safer.
+        with suppress(StoreError):  # Without a receipt the file is only safer.
             self.store.files.write(_receipt(content), b"")
 
     def _protect(self, path: Path) -> None:
@@ -84,8 +83,7 @@ def _content(table: pd.DataFrame, suffix: str) -> bytes:
         return table.to_parquet(index=False)
     if suffix == ".xlsx":
         return _workbook(table)
-    text = _delimited(table, "\t" if suffix == ".tsv" else ",")
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8.
+    return _delimited(table, "\t" if suffix == ".tsv" else ",").encode(MARKED)
 
 
 def _delimited(table: pd.DataFrame, separator: str) -> str:
@@ -95,7 +93,7 @@ def _delimited(table: pd.DataFrame, separator: str) -> str:
         cells = pd.Series([str(title), *values.astype(str)], dtype=str)
         guard = GUARDS.get(str(title), guard_caption)
         if not pd.api.types.is_numeric_dtype(values):
-            cells = cells.map({text: guard(text) for text in cells.unique()})
+            cells = cells.map({text: guard_inside(guard(text)) for text in cells.unique()})
         columns.append(
             cells.mask(cells.str.contains('[,;\t\n\r"]'), '"' + cells.str.replace('"', '""') + '"')
         )

@@ -1,5 +1,6 @@
 """A label for every node."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from raygal.cell import Settings
 from raygal.console import note
 from raygal.errors import InputError, RaygalError
 from raygal.graph import Graph, Labels
-from raygal.labelling import trust
+from raygal.labelling import accuracy, trust
 from raygal.labelling.answers import Answers, Sheets, gather
+from raygal.labelling.threads import one_thread
 from raygal.measures.features import blind_view
 from raygal.models.pack import Pack, Task
 from raygal.sources import load
@@ -23,36 +25,44 @@ from raygal.sources.own.spelling import count, some
 FEW_LABELS = 20
 
 
+@one_thread()
 def predict(
     graph: Any,
     *,
     labels: Sheets = None,
     model: str | None = None,
     use_audit: bool = False,
+    classes: Sequence[str] = (),
+    encoding: str | None = None,
+    skip_unknown: bool = False,
     hide_labels: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """A row for each node: id, label, confidence, runner_up, given and reachable.
+    """A row for each node: id, label, confidence, runner_up, given, reachable and predicted.
 
-    `graph` and `labels` are as in `suggest`. A given label is kept, with a confidence of 1. `reachable` is
-    False where no path leads to a label that the model learned from.
+    `graph`, `labels` and the options for sheets are as in `suggest`. A given label is kept, with a confidence
+    of 1. `reachable` is False where no path leads to a label that the model learned from. `predicted`
+    repeats the model's label, so that a corrected `label` is known as one when the table comes back.
 
     The model does not learn from audit labels unless `use_audit` is set, so they can measure it.
-    `attrs["accuracy"]` then holds right, audited, low and high, a 95% interval. Otherwise it is None.
+    `attrs["accuracy"]` then holds the fields of `Accuracy`. It is None without an audit of these nodes.
     """
     settings = models.default_settings(model or models.DEFAULT_MODEL)
     graph = load(graph)
-    answers = gather(graph, labels, hide_labels)
-    held_out = answers.audit & (not use_audit)
+    answers = gather(
+        graph, labels, hide_labels, classes=classes, encoding=encoding, skip_unknown=skip_unknown
+    )
+    held_out = answers.audited & (not use_audit)
     train, audit = answers.of(~held_out), answers.of(held_out)
     _check_classes(answers, train, audit)
     reachable = _reachable(graph, train)
     chances = _probabilities(graph, settings, seed, train, audit, reachable, len(answers.classes))
     table = _table(graph, answers, chances, reachable)
-    right = chances[audit.nodes].argmax(axis=1) == audit.classes
-    measured = trust.accuracy(int(right.sum()), len(right)) if len(right) else None
+    measured, verdict = None, ["Accuracy: not known, since the model learned from any audit labels too."]
+    if not use_audit:
+        measured, verdict = accuracy.measure(graph, answers, chances.argmax(axis=1))
     table.attrs["accuracy"] = measured and measured._asdict()
-    for line in _findings(graph, table, answers, train, measured):
+    for line in _findings(graph, table, answers, train, audit, verdict):
         note(line)
     return table
 
@@ -117,34 +127,22 @@ def _table(
         "runner_up": pd.Series(names[second]).mask(given, ""),
         "given": given,
         "reachable": reachable | given,
+        "predicted": pd.Series(names[best]).mask(given, ""),
     }
     return pd.DataFrame(columns)
 
 
 def _findings(
-    graph: Graph, table: pd.DataFrame, answers: Answers, train: Labels, measured: trust.Accuracy | None
+    graph: Graph, table: pd.DataFrame, answers: Answers, train: Labels, audit: Labels, verdict: list[str]
 ) -> list[str]:
     lines = [f"Predicted {count((~table['given']).sum(), 'node')} from {count(len(train.nodes), 'label')}."]
     if table["given"].all():
         return [*lines, "Every node has a given label. To rehearse on this graph, give --hide-labels."]
-    if measured:
-        lines.append(
-            f"Accuracy: {measured.right} of {count(measured.audited, 'audit label')} were predicted rightly. "
-            f"The 95% interval for the predicted nodes is {measured.low:.0%} to {measured.high:.0%}."
-        )
-    else:
-        lines.append(
-            "Accuracy: not known. Picked nodes are no fair sample, so they cannot measure it. "
-            "To measure it, label the random nodes that `suggest --audit K` adds."
-        )
-    if measured and (skipped := (answers.audit & answers.skipped).sum()):
-        lines.append(
-            f"The audit lacks {count(skipped, 'answer')}. If those nodes are harder, it is too kind."
-        )
+    lines += verdict
     sizes = np.bincount(train.classes, minlength=len(answers.classes))
     if unlearned := [name for name, size in zip(answers.classes, sizes, strict=True) if not size]:
         lines.append(f"Only audit nodes have {some(unlearned)}, which is never predicted. See --use-audit.")
-    if sizes[sizes > 1].sum() + (measured.audited if measured else 0) < FEW_LABELS:
+    if sizes[sizes > 1].sum() + len(audit.nodes) < FEW_LABELS:
         lines.append("Confidence is rough: there are too few labels to calibrate it.")
     if cut_off := (~table["reachable"]).sum():
         basis = "is only the commonest class" if graph.features is None else "rests on features alone"

@@ -11,30 +11,54 @@ from numpy.typing import NDArray
 from raygal.console import note
 from raygal.errors import InputError
 from raygal.graph import Graph
+from raygal.labelling.audit import Draw, read_reason
 from raygal.labelling.guard import unguard
+from raygal.labelling.one_column import in_columns, is_saved_as_one_column
 from raygal.sources.own import names
-from raygal.sources.own.classes import SKIPS
-from raygal.sources.own.files import node_table
+from raygal.sources.own.archives import Part
+from raygal.sources.own.delimited import read_grid
+from raygal.sources.own.files import node_member, node_table
+from raygal.sources.own.grid import Grid
 from raygal.sources.own.reading import Reading
-from raygal.sources.own.spelling import ROUNDED, SPREADSHEET_ERROR, key, loose, quoted, some
+from raygal.sources.own.spelling import ROUNDED, SPREADSHEET_ERROR, count, key, loose, quoted, some
 from raygal.sources.own.table import Column, Table
+from raygal.sources.own.text import decode, is_unicode
 from raygal.sources.own.typed import frame_table
+from raygal.sources.own.typos import LOST, LOST_LETTERS, MEANT
 
-AUDIT = "audit: drawn at random, to measure accuracy"
-"""The reason that marks a row of a sheet as an audit."""
+SKIP = "?"
+TRUE = {
+    "true",
+    "1",
+    "yes",
+    "x",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "waar",
+    "prawda",
+    "истина",
+}
+"""What people type for true, and what spreadsheets make of it in other languages."""
+
+_SAME_IN_LATIN_CODE_PAGES = re.compile("[\0-\x7fÁÂÄÇÉËÍÎÓÔÖÚÜßáâäçéëíîóôöúü]*")  # Windows-1250, 1252 and 1254
 
 
 class Row(NamedTuple):
     where: str
-    node: int
-    label: str  # "" for a skip
-    audit: bool
+    node: int  # -1 if the id is unknown
+    label: str  # "" for no answer yet, or SKIP
+    audit: Draw | None
     fault: str | None
+    guessed: bool  # whether the label's letters depend on an encoding that had to be guessed
 
 
-def read_sheet(sheet: Any, graph: Graph) -> tuple[str, list[Row]]:
-    """The sheet's name and its rows."""
-    table = _answered(_table(sheet, graph), graph)
+def read_sheet(sheet: Any, graph: Graph, reading: Reading, skip_unknown: bool) -> tuple[str, list[Row]]:
+    """The sheet's name and its rows. With `skip_unknown`, naming a node that is gone is no fault."""
+    table, guessed = _table(sheet, graph, reading)
+    table = _without_guesses(table, graph)
     ids, labels = _columns(table, graph)
     nodes = _positions(ids, graph.ids)
     hints = _spellings(graph.ids) if (nodes < 0).any() else {}
@@ -43,30 +67,52 @@ def read_sheet(sheet: Any, graph: Graph) -> tuple[str, list[Row]]:
     for line, text, node, label, reason in zip(
         ids.values.index, ids.values, nodes, labels.values, reasons, strict=True
     ):
-        label = "" if label in SKIPS else unguard(label)
-        fault = _unknown(text, hints) if node < 0 else _spoiled(label)
-        if text or label:
-            rows.append(Row(table.where(line), int(node), label, reason.lower().startswith("audit"), fault))
+        label = unguard(label)
+        fault = None
+        if label and node < 0:
+            fault = _unknown(text, hints, skip_unknown)
+        elif label not in reading.classes:
+            fault = _spoiled(label)
+        if node >= 0 or label:
+            doubtful = guessed and not _SAME_IN_LATIN_CODE_PAGES.fullmatch(label)
+            rows.append(Row(table.where(line), int(node), label, read_reason(reason), fault, doubtful))
     return table.name, rows
 
 
-def _table(sheet: Any, graph: Graph) -> Table:
+def _table(sheet: Any, graph: Graph, reading: Reading) -> tuple[Table, bool]:
+    """The table, and whether its encoding had to be guessed."""
     if isinstance(sheet, Mapping | pd.Series):
         sheet = pd.DataFrame(list(sheet.items()), columns=["id", "label"], dtype=object)
     if isinstance(sheet, pd.DataFrame):
-        return frame_table("labels", sheet)
-    return node_table(sheet, graph.ids, Reading())
+        return frame_table("labels", sheet), False
+    member, guessed = node_member(sheet), False
+    if isinstance(member, Part) and member.kind not in ("parquet", "npz"):
+        guessed = not reading.encoding and not is_unicode(member.content)
+        text = decode(member.name, member.content, reading.encoding)
+        member = read_grid(member.name, text, ";" if is_saved_as_one_column(text) else None)
+    if isinstance(member, Grid):
+        member = in_columns(member, graph.ids)
+    return node_table(member, graph.ids, reading), guessed
 
 
-def _answered(table: Table, graph: Graph) -> Table:
-    """Without the rows that nobody was asked about: the guesses of `predict`, or a whole table's blanks."""
+def _without_guesses(table: Table, graph: Graph) -> Table:
+    """Of a file of predictions, only the rows that a person gave, confirmed or corrected."""
     columns = {column.key: column.values for column in table.columns}
-    if {"given", "confidence"} <= columns.keys():
-        note(f"{table.name} holds predictions. Only its rows where given is true are taken as answers.")
-        return table.only(columns["given"].str.lower().isin(["true", "1"]))
-    if "why" not in columns and len(table.cells) > 0.9 * graph.n_nodes:
-        return table.only(_columns(table, graph)[1].values != "")
-    return table
+    if not any(keys <= columns.keys() for keys in ({"given", "confidence"}, {"runnerup"})):
+        return table
+    labels = _columns(table, graph)[1].values.map(unguard)
+    blank = pd.Series("", labels.index)
+    given = columns.get("given", blank).str.lower().isin(TRUE)
+    if "predicted" in columns:
+        corrected = ~given & (labels != columns["predicted"].map(unguard)) & (labels != "")
+        note(f"{table.name} holds predictions, with {count(corrected.sum(), 'corrected label')}.")
+    else:
+        corrected = (labels == columns.get("runnerup", blank).map(unguard)) & (labels != "")
+        note(
+            f'{table.name} holds predictions, but no column "predicted" to show which were corrected. A row '
+            "counts only if given is true, or if its label is the runner-up."
+        )
+    return table.only(given | corrected)
 
 
 def _columns(table: Table, graph: Graph) -> tuple[Column, Column]:
@@ -99,17 +145,22 @@ def _spellings(ids: pd.Index) -> dict[str, str]:
     return {loose(text): text for text in ids[:1_000_000]}
 
 
-def _unknown(text: str, spellings: dict[str, str]) -> str:
+def _unknown(text: str, spellings: dict[str, str], skip_unknown: bool) -> str | None:
+    """An id that was spoiled is a fault even with `skip_unknown`, since its node is still there."""
     if not text:
         return "there is an answer, but no id. Fill in the id, or delete the row."
     if re.fullmatch(ROUNDED, text):
         return f"a spreadsheet has rounded the id to {quoted(text)}. Copy the ids in again, as text."
     twin = spellings.get(loose(unguard(text)))
-    advice = f"Did you mean {quoted(twin)}?" if twin else "Correct it, or delete the row."
+    if skip_unknown and not twin:
+        return None
+    advice = f"Did you mean {quoted(twin)}?" if twin else "Correct it, or if it is gone, give --skip-unknown."
     return f"{quoted(text)} is not a node of the graph. {advice}"
 
 
 def _spoiled(label: str) -> str | None:
     if re.fullmatch(SPREADSHEET_ERROR, label):
         return f"{quoted(label)} is a spreadsheet's error, not a class. Type the class behind an apostrophe."
+    if re.fullmatch(LOST_LETTERS, label) or re.search(r"\?[?\w]|\ufffd", label):
+        return f"{quoted(label)} {LOST} {MEANT}"
     return None

@@ -1,6 +1,6 @@
 """Which nodes to label next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,8 @@ from raygal.console import note
 from raygal.errors import InputError, unknown
 from raygal.graph import Graph, Nodes
 from raygal.labelling.answers import Answers, Sheets, gather
-from raygal.labelling.sheet import AUDIT
+from raygal.labelling.audit import audit_reason
+from raygal.labelling.threads import one_thread
 from raygal.measures.features import blind_view
 from raygal.measures.statistics import cv_d
 from raygal.rankers.query import Query
@@ -27,9 +28,10 @@ from raygal.sources.own.spelling import count, key, some
 DIRECTED_RANKER = "degree"
 """The ranker for a user who gives a direction and names none."""
 
-_RESERVED = {"id", "why", "degree", "given", "class", *names.IDS[1:5]}
+_RESERVED = {"id", "why", "degree", "given", "class", "runnerup", *names.IDS[1:5]}
 
 
+@one_thread()
 def suggest(
     graph: Any,
     n: int,
@@ -41,14 +43,20 @@ def suggest(
     direction: Literal["ascending", "descending", "auto"] | None = None,
     rule: str | PathLike[str] | None = None,
     model: str | None = None,
+    classes: Sequence[str] = (),
+    encoding: str | None = None,
+    skip_unknown: bool = False,
     hide_labels: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
     """A sheet of `n` nodes to label, the most useful first, and then `audit` nodes drawn at random.
 
     `graph` is anything that `load` takes. `labels` are the answers so far: filled sheets as paths or
-    DataFrames, or a mapping from id to class. No node is picked that has a label, was skipped in a
-    sheet, or is in `exclude`. `direction="auto"` applies the CV_d rule: the paper's, or a sweep's `rule`.
+    DataFrames, or a mapping from id to class. No node is picked that has a label, was skipped with
+    "?", or is in `exclude`. `direction="auto"` applies the CV_d rule: the paper's, or a sweep's `rule`.
+
+    In the sheets, `classes` are meant even if they look like slips, `encoding` is that of files that are
+    not Unicode, and `skip_unknown` passes over answers for nodes that the graph no longer has.
 
     The columns are id, the graph's captions and the like, degree, why, and an empty label.
     """
@@ -57,9 +65,11 @@ def suggest(
     ranker = _choose_ranker(ranker, direction)
     settings = models.default_settings(model or models.DEFAULT_MODEL)
     graph = load(graph)
-    answers = gather(graph, labels, hide_labels)
+    answers = gather(
+        graph, labels, hide_labels, classes=classes, encoding=encoding, skip_unknown=skip_unknown
+    )
     pool = _pool(graph, answers, exclude, n + audit)
-    chosen, known, view = rankers.find_ranker(ranker), answers.of(~answers.audit), blind_view(graph)
+    chosen, known, view = rankers.find_ranker(ranker), answers.of(~answers.audited), blind_view(graph)
     query = Query(
         graph=view,
         pool=pool,
@@ -76,7 +86,7 @@ def suggest(
     audited = rest[np.argsort(stream(seed, "audit").random(graph.n_nodes)[rest])[:audit]]
     order = {"ascending": ", lowest first", "descending": ", highest first", None: ""}[query.direction]
     reasons = [f"pick {place + 1} by {Path(ranker).name}: {chosen.summary}{order}" for place in range(n)]
-    return _sheet(graph, np.concatenate([picks, audited]), reasons + [AUDIT] * audit)
+    return _sheet(graph, np.concatenate([picks, audited]), reasons + [audit_reason(graph, len(rest))] * audit)
 
 
 def _check_counts(**counts: int) -> None:

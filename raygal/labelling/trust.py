@@ -1,36 +1,16 @@
-"""How far to trust a prediction."""
-
-from typing import NamedTuple
+"""Calibrating the confidence of a prediction."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
-from scipy.special import betaincinv, log_softmax
+from scipy.special import log_softmax
 
 from raygal.graph import Labels
 from raygal.seeds import stream
 
 FOLDS = 10
-LEVEL = 0.95
 PRIOR_SPREAD = 1.0
 """Of the log of the temperature. A few labels, all predicted rightly, must not make a model certain."""
-
-
-class Accuracy(NamedTuple):
-    """The audit labels that were predicted rightly, and a 95% interval for the share among all nodes."""
-
-    right: int
-    audited: int
-    low: float
-    high: float
-
-
-def accuracy(right: int, audited: int) -> Accuracy:
-    """Clopper and Pearson's (1934) interval, which never covers less often than it claims."""
-    tail = (1 - LEVEL) / 2
-    low = betaincinv(right, audited - right + 1, tail) if right else 0
-    high = betaincinv(right + 1, audited - right, 1 - tail) if right < audited else 1
-    return Accuracy(right, audited, float(low), float(high))
 
 
 def folds(known: Labels, seed: int) -> list[NDArray[np.bool_]]:

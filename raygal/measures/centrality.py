@@ -4,10 +4,10 @@ import heapq
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from raygal.graph import Graph, once_per_graph
+from raygal.measures.compiling import compiled
 from raygal.seeds import stream
 
 
@@ -34,7 +34,7 @@ def voterank(graph: Graph, seed: int) -> NDArray[np.int64]:
     return _elect(graph.adjacency.indptr.astype(np.int64), graph.adjacency.indices.astype(np.int32), lots)
 
 
-@njit(cache=True)
+@compiled
 def _elect(start: NDArray[np.int64], neighbours: NDArray[np.int32], lots: NDArray[np.int64]) -> NDArray:
     # An election weakens a voter by 1 / mean degree = nodes / ends. Counted in units of 1 / ends,
     # every vote is an integer and ties are exact.

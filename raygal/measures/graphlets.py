@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
 from raygal.graph import Graph
+from raygal.measures.compiling import compiled
 
 
 class Graphlets(NamedTuple):
@@ -46,7 +46,7 @@ def _towards_higher_degree(graph: Graph) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(edges), bool), tuple(edges.T)), shape=graph.adjacency.shape)
 
 
-@njit(cache=True)
+@compiled
 def _count(start: NDArray[np.int64], successors: NDArray[np.int32]) -> tuple[NDArray, NDArray, NDArray]:
     """Triangles per edge; and per node, 4-cliques and the further triangles on its triangles' far edges."""
     nodes = len(start) - 1
@@ -74,7 +74,7 @@ def _count(start: NDArray[np.int64], successors: NDArray[np.int32]) -> tuple[NDA
     return on_edge, cliques, flanking
 
 
-@njit(cache=True)
+@compiled
 def _triangles_from(node: int, start: NDArray, successors: NDArray, edge_to: NDArray) -> NDArray[np.int64]:
     """(triangles, 3): two edges that leave `node`, and the edge that closes them. `edge_to` is scratch."""
     first, last = start[node], start[node + 1]

@@ -18,6 +18,7 @@ FORMAT = 1
 """The version of the store's layout and schemas."""
 
 BUCKETS = ("s3", "gcs", "abfs")  # These show a file only once it is whole.
+GCS_RETRY_SECONDS = 20  # Left alone, Google's client retries in silence for 15 minutes.
 
 
 class StoreError(RaygalError):
@@ -37,6 +38,8 @@ class Files:
         address = self.uri
         if address.startswith("s3://"):  # One request per small file, and no empty upload before it.
             address += ("&" if "?" in address else "?") + "allow_delayed_open=true"
+        if address.startswith(("gs://", "gcs://")) and "retry_limit_seconds=" not in address:
+            address += ("&" if "?" in address else "?") + f"retry_limit_seconds={GCS_RETRY_SECONDS}"
         try:
             with self._reaching("opened"):
                 self.filesystem, root = fs.FileSystem.from_uri(address)

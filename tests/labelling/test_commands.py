@@ -65,9 +65,33 @@ def test_an_imported_graph_is_its_files_under_a_name(helpdesk):
     assert re.search(r"desk +300 .* imported", cli("graphs").stdout)
 
 
-def test_standard_output_holds_only_the_sheet(helpdesk):
-    header, *rows = cli("suggest", "edges.csv", "-n", "3", "--ranker", "degree").stdout.splitlines()
-    assert (header, len(rows)) == ("id,degree,why,label", 3)
+def test_a_pipe_gets_only_the_sheet_and_a_file_gets_the_mark_too(tmp_path):
+    command = [sys.executable, "-m", "raygal", "suggest", "karate", "-n", "3", "--hide-labels"]
+    piped = subprocess.run(command, capture_output=True).stdout
+    with (tmp_path / "sheet.csv").open("wb") as file:
+        subprocess.run(command, stdout=file)
+    assert piped.startswith(b"id,degree,why,label\n") and piped.count(b"\n") == 4
+    assert (tmp_path / "sheet.csv").read_bytes() == b"\xef\xbb\xbf" + piped
+
+
+@pytest.mark.parametrize("graph", ["desk", "edges.csv --nodes nodes.csv"])
+def test_the_options_for_sheets_reach_them_and_spoil_no_unicode_file(helpdesk, graph):
+    Path("nodes.csv").write_text("id,name\nT-001,Zoë\n", "utf-8")
+    cli("import", "edges.csv", "--nodes", "nodes.csv", "--name", "desk")
+    Path("a.csv").write_text("id,label\nT-002,Płatności\nT-003,spam\nT-004,spam\nT-999,spam\n", "cp1250")
+    Path("b.csv").write_text("id,label\nT-005,Płatności\nT-006,scam\n", "utf-8-sig")
+    options = f"{graph} --labels a.csv --labels b.csv --encoding cp1250 --class scam --skip-unknown"
+    cli("predict", *options.split(), "-o", "out.csv")
+    given = pd.read_csv("out.csv").query("given")["label"].tolist()
+    assert given == ["Płatności", "spam", "spam", "Płatności", "scam"]
+    assert "Zoë" in cli("suggest", *options.split(), "-n", "290", "--ranker", "degree").stdout
+
+
+def test_a_store_that_cannot_be_written_does_not_fail_a_written_sheet(helpdesk):
+    Path("store").mkdir()
+    Path("store/written").touch()  # Permissions would not stop root.
+    cli("suggest", "edges.csv", "-n", "3", "--ranker", "degree", "--store", "store", "-o", "sheet.csv")
+    assert len(pd.read_csv("sheet.csv")) == 3
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 from scipy.stats import binomtest
@@ -50,11 +51,58 @@ def test_audit_labels_measure_the_predictions_and_change_none(graph, truth):
     assert audited["label"][rest].equals(blind["label"][rest])
     right = (blind.set_index("id")["label"] == truth)[sheet["id"][12:]].sum()
     low, high = binomtest(right, 40).proportion_ci()
-    assert audited.attrs["accuracy"] == pytest.approx(
-        {"right": right, "audited": 40, "low": low, "high": high}
-    )
+    expected = {"right": right, "audited": 40, "low": low, "high": high, "drawn_from": 180 - 12}
+    assert {key: audited.attrs["accuracy"][key] for key in expected} == pytest.approx(expected)
     assert low < (audited["label"] == truth.to_numpy())[rest].mean() < high
     assert raygal.predict(graph, labels=sheet, use_audit=True).attrs["accuracy"] is None
+
+
+@pytest.mark.parametrize(
+    ("fraud", "hidden", "verdict"),
+    [(0, 2, " The model is no better than that."), (2, 1, " The audit is too small"), (8, 1, "\n")],
+)
+def test_accuracy_stands_beside_the_commonest_class_and_each_classs_counts(capsys, fraud, hidden, verdict):
+    """Of 50 audit nodes, `fraud` lie in a ring of their own, and `hidden` are frauds among honest nodes."""
+    rings = nx.disjoint_union(nx.complete_graph(60), nx.complete_graph(20))
+    honest = 50 - fraud - hidden
+    audit = [*range(honest + hidden), *range(60, 60 + fraud)]
+    sheet = pd.DataFrame({"id": audit, "why": "audit", "label": ["ok"] * honest + ["fraud"] * (50 - honest)})
+    table = raygal.predict(rings, labels=[{58: "ok", 59: "ok", 78: "fraud", 79: "fraud"}, sheet])
+    assert table.attrs["accuracy"]["commonest"] == honest
+    assert table.attrs["accuracy"]["classes"] == {
+        "fraud": {"audited": fraud + hidden, "right": fraud, "predicted": fraud},
+        "ok": {"audited": honest, "right": honest, "predicted": honest + hidden},
+    }
+    notes = capsys.readouterr().err
+    assert f'"ok", the commonest class in the audit, gets {honest} right ({2 * honest}%).{verdict}' in notes
+    assert f'"fraud": found {fraud} of {fraud + hidden}' in notes
+
+
+@pytest.mark.parametrize("removed", [0, 30])
+def test_an_audit_does_not_vouch_for_nodes_added_since(truth, capsys, removed):
+    ids = truth.index
+    old = filled(raygal.suggest(nx.path_graph(ids[:150]), 12, audit=20), truth)
+    grown, options = raygal.load(nx.path_graph(ids[removed:])), {"skip_unknown": True}
+    assert raygal.predict(grown, labels=old, **options).attrs["accuracy"] is None
+    notes = capsys.readouterr().err
+    assert f"there were 150, and there are {180 - removed}" in notes and "interval" not in notes
+    new = filled(raygal.suggest(grown, 0, audit=7, labels=old, **options), truth)
+    assert raygal.predict(grown, labels=[new, old], **options).attrs["accuracy"]["audited"] == 7
+
+
+def test_the_interval_says_how_many_predicted_nodes_it_does_not_cover(graph, truth, capsys):
+    sheet = filled(raygal.suggest(graph, 12, audit=20, exclude=truth.index[:25]), truth)
+    raygal.predict(graph, labels=sheet)
+    notes = capsys.readouterr().err
+    assert "for the 143 nodes that the audit was drawn from" in notes and "not cover 25 or more" in notes
+
+
+def test_a_blank_audit_row_that_is_later_answered_as_a_pick_is_no_audit(graph, truth, capsys):
+    sheet = filled(raygal.suggest(graph, 12, audit=5), truth)
+    later = truth[sheet["id"][15:]]
+    sheet.loc[15:, "label"] = ""
+    assert raygal.predict(graph, labels=[sheet, later]).attrs["accuracy"]["audited"] == 3
+    assert "The audit lacks 2 answers" in capsys.readouterr().err
 
 
 def test_a_class_that_only_the_audit_found_counts_as_an_error(graph, truth):

@@ -1,8 +1,11 @@
 import json
+from functools import partial
 
 import networkx as nx
 import pandas as pd
 import pytest
+from scipy import linalg
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import raygal
 from raygal import InputError
@@ -28,11 +31,24 @@ def test_a_sheet_has_the_id_helpful_columns_a_reason_and_an_empty_label():
     assert row == {"id": "b", "caption": "Dock", "node's why": "v", "degree": 2, "label": ""}
 
 
-def test_skipped_and_excluded_nodes_are_not_asked_again():
-    labels = {0: "red", 1: "?", 2: None}
-    assert set(raygal.suggest(nx.path_graph(6), 2, labels=labels, exclude=["3"])["id"]) == {"4", "5"}
-    with pytest.raises(InputError, match="2 of the graph's 6"):
-        raygal.suggest(nx.path_graph(6), 3, labels=labels, exclude=["3"])
+def test_skipped_and_excluded_nodes_are_not_asked_again_and_blank_ones_are():
+    labels = {0: "red", 1: "?", 2: None, 4: ""}
+    assert set(raygal.suggest(nx.path_graph(6), 3, labels=labels, exclude=["3"])["id"]) == {"2", "4", "5"}
+    with pytest.raises(InputError, match="3 of the graph's 6"):
+        raygal.suggest(nx.path_graph(6), 4, labels=labels, exclude=["3"])
+
+
+@pytest.mark.parametrize("command", [partial(raygal.suggest, n=2), raygal.predict])
+def test_the_work_takes_one_thread_and_leaves_the_callers_as_they_were(graph, truth, monkeypatch, command):
+    def threads():
+        return {library["num_threads"] for library in threadpool_info()}
+
+    during, factor = [], linalg.cho_factor
+    monkeypatch.setattr(linalg, "cho_factor", lambda matrix: during.append(threads()) or factor(matrix))
+    with threadpool_limits(2):
+        command(graph, labels=truth[::6])
+        assert 2 in threads()
+    assert during and all(counts == {1} for counts in during)
 
 
 def test_audit_nodes_are_added_and_drawn_evenly():

@@ -186,3 +186,13 @@ def test_floats_in_the_node_table_join_whole_numbers_in_the_edges(read):
 def test_a_misspelled_column_is_met_with_the_nearest(read):
     with pytest.raises(InputError, match='Did you mean "town"'):
         read(EDGES, CLEAN, label_column="twon")
+
+
+@pytest.mark.parametrize(("slip", "cause"), [("produtc", "one letter from"), ("??", "lost letters")])
+def test_a_class_that_looks_like_a_slip_is_refused_unless_it_is_meant(tmp_path, slip, cause):
+    (tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\n")
+    (tmp_path / "nodes.csv").write_text(f"id,label\na,product\nb,product\nc,{slip}\n")
+    files = {"source": tmp_path / "edges.csv", "nodes": tmp_path / "nodes.csv"}
+    with pytest.raises(InputError, match=f"line 4.*{cause}"):
+        raygal.load(**files)
+    assert set(raygal.load(**files, classes=slip).classes) == {"product", slip}

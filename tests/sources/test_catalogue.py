@@ -3,8 +3,7 @@ import os
 import pickle
 import threading
 from dataclasses import replace
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from zipfile import ZipFile
 
 import pytest
@@ -38,16 +37,56 @@ def test_citeseers_undescribed_nodes_have_no_label(mirror):
     assert (catalogue.read("citeseer").labels < 0).sum() == 15
 
 
-def test_a_graph_is_downloaded_once_and_then_read_from_the_store(triangle, tmp_path, monkeypatch, store):
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
+@pytest.fixture
+def host(triangle, tmp_path, monkeypatch):
+    """Serves the triangle on loopback, after the (status, body) replies in the list that it gives."""
+    replies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body = replies.pop(0) if replies else (200, (tmp_path / self.path[1:]).read_bytes())
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/"
         monkeypatch.setitem(CATALOGUE, "slashdot", replace(CATALOGUE["slashdot"], address=address))
         monkeypatch.delenv("RAYGAL_MIRROR")
         monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
-        assert load("slashdot", store=store).ids.tolist() == ["0", "5", "70"]
+        monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
+        yield replies
+        server.shutdown()
+
+
+def test_a_graph_is_downloaded_once_and_then_read_from_the_cache_or_the_store(host, tmp_path, store):
+    assert load("slashdot", store=store).ids.tolist() == ["0", "5", "70"]
+    host += [(404, b"")] * 9
+    assert catalogue.read("slashdot").n_edges == 3
     (tmp_path / "cache" / "soc-Slashdot0811.txt.gz").unlink()
     assert load("slashdot", store=store).n_edges == 3
+
+
+def test_a_download_is_tried_three_times(host):
+    host += [(503, b"")] * 5
+    with pytest.raises(UnavailableError, match="could not be downloaded"):
+        catalogue.read("slashdot")
+    assert catalogue.read("slashdot").n_edges == 3
+
+
+@pytest.mark.parametrize("get", [catalogue.fetch, catalogue.read])
+def test_a_sign_in_page_is_not_kept(host, tmp_path, get):
+    host.append((200, b"<html>Sign in</html>"))
+    with pytest.raises(UnavailableError, match="not kept"):
+        get("slashdot")
+    assert list((tmp_path / "cache").iterdir()) == []
+
+
+def test_an_unsound_copy_in_the_cache_is_downloaded_again(host, tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "soc-Slashdot0811.txt.gz").write_text("<html>Sign in</html>")
+    assert catalogue.read("slashdot").n_edges == 3
 
 
 def test_a_copy_with_other_counts_is_refused(triangle, monkeypatch):

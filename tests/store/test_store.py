@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import socket
 from dataclasses import replace
 from pathlib import Path
 
@@ -109,6 +110,15 @@ def test_a_node_fetches_a_graph_from_a_bucket_once(bucket, small, tmp_path):
 def test_a_bucket_that_is_gone_gives_a_clear_error(bucket):
     with pytest.raises(StoreError, match=r"The store s3://gone.* could not be written"):
         Store(bucket.replace("s3://", "s3://gone")).results.put(rows(1))
+
+
+def test_a_google_bucket_that_does_not_answer_is_given_up(monkeypatch):
+    monkeypatch.setattr("raygal.store.files.GCS_RETRY_SECONDS", 1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        uri = f"gs://anonymous@bucket/store?scheme=http&endpoint_override=127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(StoreError, match="could not be read"):
+            Store(uri).results.read()
 
 
 def test_a_full_disk_leaves_no_half_written_file(tmp_path, monkeypatch):

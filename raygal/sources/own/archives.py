@@ -54,7 +54,7 @@ def parsing(name: str, what: str) -> Iterator[None]:
     """Blame the file for whatever a library's parser raises: each has its own errors for damage."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:200].rstrip(".")

@@ -11,6 +11,7 @@ from raygal.sources.own.numbers import is_number
 from raygal.sources.own.reading import Reading
 from raygal.sources.own.spelling import NOTHING, SPREADSHEET_ERROR, count, loose, quoted, some
 from raygal.sources.own.table import Column, find_column
+from raygal.sources.own.typos import LOST, LOST_LETTERS, MEANT, near_misses
 
 SKIPS = ("", "?")
 MANY = 30
@@ -39,7 +40,7 @@ def class_column(columns: list[Column], reading: Reading) -> Column | None:
 
 
 def read_classes(column: Column, reading: Reading) -> pd.Series:
-    """Each node's class, or None. Two spellings of one class are refused."""
+    """Each node's class, or None. Two spellings of one class are refused, and so are likely slips."""
     values = column.values
     blanks = _stand_ins(values[values.index > 0]) if reading.unlabelled is None else list(reading.unlabelled)
     if reading.unlabelled is None and blanks:
@@ -49,11 +50,16 @@ def read_classes(column: Column, reading: Reading) -> pd.Series:
         )
     known = ~values.isin([*SKIPS, *blanks])
     spellings: dict[str, str] = {}
-    for name in values[known].sort_index().value_counts().index:
+    sizes = values[known].sort_index().value_counts()
+    for name in sizes.index:
         usual = spellings.setdefault(loose(name), name)
         if usual != name:
             where = f"{column.table.unit} {values.index[values == usual].min()}"
             column.refuse(values == name, f"is nearly the class {quoted(usual)} ({where}). Spell it one way.")
+    lost = sizes.index[sizes.index.str.fullmatch(LOST_LETTERS)]
+    for name, cause in (dict.fromkeys(lost, f"{LOST} {MEANT}") | near_misses(sizes.to_dict())).items():
+        if name not in reading.classes:
+            column.refuse(values == name, cause)
     return values.astype(object).where(known, None)
 
 

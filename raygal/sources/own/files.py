@@ -59,13 +59,17 @@ def edges_and_nodes(found: list[Member]) -> tuple[Member, Member | None]:
     return edges, packed
 
 
+def node_member(path: str | PathLike[str]) -> Member:
+    return _one(members(path), "nodes")
+
+
 def node_table(
     source: str | PathLike[str] | pd.DataFrame | Member, known: pd.Index, reading: Reading
 ) -> Table:
     """A table with a row for each node, some of which are `known`."""
     if isinstance(source, pd.DataFrame):
         return frame_table("the table of nodes", with_index(source))
-    member = source if isinstance(source, Part | Grid) else _one(members(source), "nodes")
+    member = source if isinstance(source, Part | Grid) else node_member(source)
     remedy = 'Name the column of ids "id", or give --nodes-header or --no-nodes-header.'
     return table_of(member, reading, reading.nodes_header, lambda: known, remedy)
 

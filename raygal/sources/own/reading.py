@@ -38,6 +38,7 @@ class Reading(BaseModel):
     category_columns: Texts = ()
     text_columns: Texts = ()
     unlabelled: Texts | None = None  # what stands for "no class" in the class column, besides blank and "?"
+    classes: Texts = ()  # that are meant, however much they look like slips
     header: bool | None = None  # whether the edge list has one
     nodes_header: bool | None = None
     bipartite: bool | None = None  # whether each end has ids of its own

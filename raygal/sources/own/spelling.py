@@ -6,8 +6,13 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 
-SPREADSHEET_ERROR = r"#(?:N/A|NV|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)|#{3,}|Err:\d{3}"
-NOTHING = rf"(?i:n/?a|<na>|nan|null|\\N|{SPREADSHEET_ERROR})"
+SPREADSHEET_ERROR = (
+    r"#[^\s\da-z#][^\sa-z#]*[!?]|#[^\s\da-z]/[^\s\da-z]|#(?:NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI)|#{3,}"
+    r"|(?:Err|Errore?|Erreur|Fehler) ?:\d{3}"
+)
+"""In any language, nearly all are capitals that end like #VALUE! or #NAME?, or two letters like #N/A."""
+
+NOTHING = rf"(?:(?i:n/?a|#n/a|<na>|nan|null|\\N)|{SPREADSHEET_ERROR})"
 """What programs write for a missing value."""
 
 ROUNDED = r"\d(?:[.,]\d+)?(?:E\+|e\+)\d\d"
