@@ -24,6 +24,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	@echo "Installing raygal and its dependencies into .venv. This takes a few minutes, once."
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@echo "Installing raygal and its dependencies into .venv, once. On Linux that takes several GB: see docs/install.md."
+	$(BIN)/pip install --disable-pip-version-check --only-binary=:all: --constraint constraints.txt --editable '.[dev]' \
+		|| { echo "The install failed. docs/install.md lists the versions of Python and the systems that work."; exit 1; }
 	@touch $@

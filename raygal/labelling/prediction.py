@@ -16,7 +16,7 @@ from raygal.errors import InputError, RaygalError
 from raygal.graph import Graph, Labels
 from raygal.labelling import accuracy, trust
 from raygal.labelling.answers import Answers, Sheets, gather
-from raygal.labelling.threads import one_thread
+from raygal.labelling.threads import one_blas_thread
 from raygal.measures.features import blind_view
 from raygal.models.pack import Pack, Task
 from raygal.sources import load
@@ -25,7 +25,7 @@ from raygal.sources.own.spelling import count, some
 FEW_LABELS = 20
 
 
-@one_thread()
+@one_blas_thread()
 def predict(
     graph: Any,
     *,

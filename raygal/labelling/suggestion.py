@@ -15,7 +15,7 @@ from raygal.errors import InputError, unknown
 from raygal.graph import Graph, Nodes
 from raygal.labelling.answers import Answers, Sheets, gather
 from raygal.labelling.audit import audit_reason
-from raygal.labelling.threads import one_thread
+from raygal.labelling.threads import one_blas_thread
 from raygal.measures.features import blind_view
 from raygal.measures.statistics import cv_d
 from raygal.rankers.query import Query
@@ -31,7 +31,7 @@ DIRECTED_RANKER = "degree"
 _RESERVED = {"id", "why", "degree", "given", "class", "runnerup", *names.IDS[1:5]}
 
 
-@one_thread()
+@one_blas_thread()
 def suggest(
     graph: Any,
     n: int,
