@@ -39,7 +39,7 @@ def test_skipped_and_excluded_nodes_are_not_asked_again_and_blank_ones_are():
 
 
 @pytest.mark.parametrize("command", [partial(raygal.suggest, n=2), raygal.predict])
-def test_the_work_takes_one_blas_thread_and_leaves_the_callers_as_they_were(graph, truth, monkeypatch, command):
+def test_the_work_takes_one_blas_thread_and_restores_the_callers(graph, truth, monkeypatch, command):
     def threads():
         return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
