@@ -98,7 +98,7 @@ def _table(sheet: Any, graph: Graph, reading: Reading) -> tuple[Table, bool]:
 def _without_guesses(table: Table, graph: Graph) -> Table:
     """Of a file of predictions, only the rows that a person gave, confirmed or corrected."""
     columns = {column.key: column.values for column in table.columns}
-    if not any(keys <= columns.keys() for keys in ({"given", "confidence"}, {"runnerup"})):
+    if not any(keys <= columns.keys() for keys in ({"given", "confidence"}, {"runnerup", "predicted"})):
         return table
     labels = _columns(table, graph)[1].values.map(unguard)
     blank = pd.Series("", labels.index)

@@ -78,6 +78,7 @@ def test_sheets_survive_a_real_spreadsheet(awkward, tmp_path, store):
         b"Round 1;;\r\n;;\r\nLabel ;Why;ID\r\n red;pick 4;n4\r\ncaf\xe9;pick 1;n1\r\n;pick 3;n3\r\n;;\r\n",
         "id\tlabel\tnotes\nn1\tcafé\tnot sure\nn4\tred\t\n".encode("utf-16"),
         "n1,café\nn4,red\n".encode(),
+        "id,label,runner up,confidence\nn1,café,red,high\nn4,red,,low\n".encode(),
         "id,label,confidence,given\nn1,café,1,TRUE\nn2,blue,0.6,FALSE\nn4,red,1,True\n".encode(),
     ],
 )
