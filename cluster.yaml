@@ -25,7 +25,7 @@ available_node_types:
     min_workers: 0
     resources: {CPU: 4, GPU: 1}  # Change these with InstanceType: `gpu: auto` reads them.
     node_config:
-      InstanceType: g4dn.xlarge
+      InstanceType: g6.xlarge
       InstanceMarketOptions: {MarketType: spot}
       LaunchTemplate: {LaunchTemplateName: raygal-worker, Version: $Latest}
 

@@ -10,6 +10,7 @@ import pandas as pd
 from raygal.errors import RaygalError
 from raygal.space import read_space
 from raygal.store import Store
+from raygal.store.sweeps import Sweep
 from raygal.sweep import Outcome, sweep
 
 Location = str | os.PathLike[str]
@@ -35,18 +36,17 @@ def run_sweep(
     `space` is a YAML file or the name of one that comes with raygal. `overrides` are as on the command
     line, such as ["graph=cora", "lr=0.1,0.2"]. If a cell fails, the others are stored before it raises.
     """
-    checked, opened = read_space(space, overrides), Store(store)
-    outcome = sweep(checked, opened, address=address, skip_missing=skip_missing)
-    rows = report(checked.name, opened, reports).rows
+    outcome = sweep(read_space(space, overrides), Store(store), address=address, skip_missing=skip_missing)
+    rows = report(outcome.sweep, reports).rows
     require_success(outcome)
     return rows
 
 
-def report(name: str, store: Store, reports: Location) -> Report:
-    """Write the report of the sweep `name`, as far as it has come."""
+def report(stored: Sweep, reports: Location) -> Report:
+    """Write the report of a sweep, as far as it has come."""
     from raygal.report import write_report
 
-    stored, folder = store.sweeps.get(name), Path(reports) / name
+    folder = Path(reports) / stored.name
     return Report(write_report(stored, folder), folder, stored.cells)
 
 

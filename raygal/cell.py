@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, fields
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 PROTOCOL = 1
@@ -15,10 +16,7 @@ PUBLIC = "public"
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How a model is trained. Cells that share these, and a graph, are fused.
-
-    A key that does not apply to the model is None.
-    """
+    """How a model is trained. A key that does not apply to the model is None."""
 
     model: str
     model_digest: str | None = None  # a hash of a plug-in's source
@@ -32,6 +30,11 @@ class Settings:
     patience: int | None = None
     batch_size: int | None = None
     batch_norm: bool | None = None
+
+    @property
+    def uses_torch(self) -> bool:
+        """The other models are solved in one go, and always on a CPU."""
+        return self.epochs is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +74,7 @@ class Cell(Settings):
     budget: str | None = None  # "100", or "20C" for 20 times the number of classes
 
     def as_row(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in CELL_KEYS}
+        return dict(zip(CELL_KEYS, _cell_values(self), strict=True))
 
     @property
     def settings(self) -> Settings:
@@ -89,7 +92,12 @@ class Cell(Settings):
 
 
 SETTING_KEYS = tuple(field.name for field in fields(Settings))
+FUSED_KEYS = ("lr", "weight_decay", "dropout", "patience", "epochs")
+"""The settings in which cells may differ and still be trained together."""
+ARM_KEYS = ("ranker", "ranker_digest", "direction", "damping", "rounds")
+AMOUNT_KEYS = ("label_rate", "pool_share", "budget")
 CELL_KEYS = ("graph", *(field.name for field in fields(Cell) if field.name != "graph"))
+_cell_values = attrgetter(*CELL_KEYS)
 
 
 def digest(value: Any) -> str:

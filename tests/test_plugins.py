@@ -38,8 +38,8 @@ def query(small):
 def trained(graph, seeds, model=SAGE, features="own", **settings):
     train, validation = graph.labels_of(np.arange(0, 120, 4)), graph.labels_of(np.arange(1, 120, 4))
     settings = replace(models.default_settings(model), **{"epochs": 30} | settings)
-    tasks = [Task(train, seed, validation) for seed in seeds]
-    return list(models.fit(Pack(blind_view(graph, features), 3, settings, tasks)))
+    tasks = [Task(train, seed, settings, validation) for seed in seeds]
+    return list(models.fit(Pack(blind_view(graph, features), 3, tasks)))
 
 
 def test_the_example_ranker_starts_at_the_hub_and_then_keeps_its_distance(small, query):

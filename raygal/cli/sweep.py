@@ -47,13 +47,14 @@ def sweep(
     from raygal import api
     from raygal.space import read_space
     from raygal.store import Store
+    from raygal.sweep import describe
 
     checked, opened = read_space(space, overrides), Store(store)
-    outcome = api.sweep(checked, opened, address=address, dry_run=dry_run, skip_missing=skip_missing)
     if dry_run:
-        click.echo(outcome.summary)
+        click.echo(describe(checked, opened, skip_missing=skip_missing))
         return
-    _show(api.report(checked.name, opened, reports))
+    outcome = api.sweep(checked, opened, address=address, skip_missing=skip_missing)
+    _show(api.report(outcome.sweep, reports))
     api.require_success(outcome)
 
 
@@ -71,7 +72,7 @@ def report(space: str, store: str | None, reports: Path) -> None:
     from raygal.store import Store
 
     name = sweep_name(space) if Path(space).is_file() or space.endswith((".yaml", ".yml")) else space
-    _show(api.report(name, Store(store), reports))
+    _show(api.report(Store(store).sweeps.get(name), reports))
 
 
 def _show(written: "Report") -> None:

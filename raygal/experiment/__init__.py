@@ -4,35 +4,29 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeAlias
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from raygal import models
-from raygal.cell import PUBLIC, SETTING_KEYS, Cell
-from raygal.experiment.scores import scores
-from raygal.experiment.split import Split, draw, sizes_on
-from raygal.graph import NO_LABELS, TRAIN, Graph, Nodes, once_per_graph
+from raygal.cell import FUSED_KEYS, SETTING_KEYS, Cell
+from raygal.experiment.picks import Picker
+from raygal.experiment.scores import Scorer
+from raygal.experiment.split import draw, sizes_on
+from raygal.graph import NO_LABELS, Graph, once_per_graph
 from raygal.measures.features import blind_view
-from raygal.models.pack import Fit, Pack, Task
-from raygal.rankers import find_ranker
-from raygal.rankers.query import Query
-from raygal.rankers.rounds import buy
+from raygal.models.pack import CPU, Device, Pack, Task
 from raygal.store import Store
 
 Row: TypeAlias = dict[str, Any]
 
 GRAPHS_KEPT = 3
-COSTLY_SECONDS = 0.02  # picks that took longer are remembered for other models
 
-_VIEW_KEYS = ("graph_id", "features", "scaling", "min_class_size")
-_SPLIT_KEYS = ("split", "test", "validation", "seed")
-_ARM_KEYS = ("ranker", "ranker_digest", "direction", "damping", "rounds")
-pack_key = attrgetter(*_VIEW_KEYS, *SETTING_KEYS)
-_split_key = attrgetter(*_SPLIT_KEYS)
-_picks_key = attrgetter(*_VIEW_KEYS, *_SPLIT_KEYS, *_ARM_KEYS)
+pack_key = attrgetter(
+    *("graph_id", "features", "scaling", "min_class_size", "split", "test", "validation"),
+    *(key for key in SETTING_KEYS if key not in FUSED_KEYS),
+)
+_fused_key = attrgetter(*FUSED_KEYS)
 
 
 def packs(cells: Iterable[Cell]) -> list[list[Cell]]:
@@ -43,47 +37,43 @@ def packs(cells: Iterable[Cell]) -> list[list[Cell]]:
     return list(groups.values())
 
 
-def run(cells: Iterable[Cell], store: Store, device: str = "cpu") -> list[Row]:
+def run(cells: Iterable[Cell], store: Store, device: Device = CPU) -> list[Row]:
     """A row for each cell, pack by pack. Nothing is stored."""
-    experiment = Experiment(store, device)
-    return [row for pack in packs(cells) for row in experiment.run(pack)]
-
-
-class Picks(NamedTuple):
-    nodes: Nodes  # sorted, so that equal sets are equal arrays
-    seconds: float
+    experiment = Experiment(store)
+    return [row for pack in packs(cells) for row in experiment.run(pack, device)]
 
 
 class Experiment:
-    """Runs packs on one device, and keeps the latest graphs with all that was computed from them."""
+    """Runs packs, and keeps the latest graphs with all that was computed from them."""
 
-    def __init__(
-        self, store: Store, device: str = "cpu", memory: int | None = None, replica: tuple[int, int] = (0, 1)
-    ) -> None:
-        self.store, self.device, self.memory, self.replica = store, device, memory, replica
+    def __init__(self, store: Store) -> None:
+        self.store = store
         self.graph = lru_cache(GRAPHS_KEPT)(store.graphs.get)
-        self.clock = time.process_time if device == "cpu" else time.perf_counter
 
-    def run(self, cells: Sequence[Cell]) -> list[Row]:
-        """A row for each cell of one pack, in order. Cells that bought the same labels are trained once."""
+    def run(self, cells: Sequence[Cell], device: Device = CPU) -> list[Row]:
+        """A row for each cell of one pack, in order. Cells that would train the same model share one."""
         first = cells[0]
+        device = device if first.uses_torch else CPU
+        clock = time.process_time if device.name == "cpu" else time.perf_counter
         graph = self.graph(first.graph_id)
-        view, n_classes = self._view(graph, first), sizes_on(graph, first).classes
-        splits = {key: draw(graph, cell) for key, cell in {_split_key(c): c for c in cells}.items()}
-        picks = [self._picks(graph, view, splits[_split_key(cell)], cell) for cell in cells]
-        keys = [(_split_key(cell), bought.nodes.tobytes()) for cell, bought in zip(cells, picks, strict=True)]
-        distinct = {key: (cell, bought) for key, cell, bought in zip(keys, cells, picks, strict=True)}
+        view, count = self._view(graph, first), sizes_on(graph, first)
+        splits = {seed: draw(graph, cell) for seed, cell in {c.seed: c for c in cells}.items()}
+        picks = Picker(graph, view, splits, device, clock).picks(cells)
 
-        start = self.clock()
-        tasks = [_task(splits[_split_key(cell)], cell, bought.nodes) for cell, bought in distinct.values()]
-        fits = models.fit(
-            Pack(view, n_classes, first.settings, tasks, self.device, self.memory, self.replica)
-        )
-        outcomes = {
-            key: _outcome(splits[key[0]], task, fit)
-            for key, task, fit in zip(distinct, tasks, fits, strict=True)
+        start = clock()
+        settings = {key: cell.settings for key, cell in {_fused_key(c): c for c in cells}.items()}
+        validation = {seed: split.labels_of(split.validation) for seed, split in splits.items()}
+        keys = [(id(bought.labels), _fused_key(cell)) for cell, bought in zip(cells, picks, strict=True)]
+        tasks = {
+            key: Task(
+                labels, cell.seed, settings[key[1]], validation[cell.seed] if cell.patience else NO_LABELS
+            )
+            for key, cell, (labels, _) in zip(keys, cells, picks, strict=True)
         }
-        shared = {"seconds": (self.clock() - start) / len(cells), "device": self.device}
+        pack = Pack(view, count.classes, list(tasks.values()), device)
+        outcomes = dict(zip(tasks, _outcomes(pack, Scorer(list(splits.values())), list(splits)), strict=True))
+        shared = {"n_pool": count.pool, "n_test": count.test, "device": device.name}
+        shared["seconds"] = (clock() - start) / len(cells)
         return [
             {"cell_id": cell.id, **cell.as_row(), **outcomes[key], **shared, "ranker_seconds": bought.seconds}
             for cell, key, bought in zip(cells, keys, picks, strict=True)
@@ -94,35 +84,6 @@ class Experiment:
             graph = _with_structural_features(graph, self.store)
         return blind_view(graph, "identity" if cell.features == "identity" else "own", cell.scaling)
 
-    def _picks(self, graph: Graph, view: Graph, split: Split, cell: Cell) -> Picks:
-        if cell.ranker == PUBLIC:
-            assert graph.public_split is not None
-            return Picks(split.pool[graph.public_split[split.pool] == TRAIN], 0)
-        ranker, n = find_ranker(cell.ranker), sizes_on(graph, cell).train
-        key = (_picks_key(cell), n, cell.settings if ranker.adaptive else None)
-        if key in graph.memo:
-            return graph.memo[key]
-        query = Query(
-            graph=view,
-            pool=split.pool,
-            n=n,
-            seed=cell.seed,
-            direction=cell.direction,
-            damping=cell.damping,
-            hidden=split.classes[split.pool] if ranker.peeks else None,
-        )
-        if ranker.adaptive:
-            settings = replace(cell.settings, patience=None)  # A ranker has not paid for validation labels.
-            query = replace(
-                query, fit=partial(models.probabilities, view, settings, cell.seed, device=self.device)
-            )
-        start = self.clock()
-        known = buy(cell.ranker, query, cell.rounds or 1, split.labels_of)
-        picks = Picks(np.sort(known.nodes), self.clock() - start)
-        if picks.seconds > COSTLY_SECONDS:
-            graph.memo[key] = picks
-        return picks
-
 
 @once_per_graph
 def _with_structural_features(graph: Graph, store: Store) -> Graph:
@@ -132,26 +93,15 @@ def _with_structural_features(graph: Graph, store: Store) -> Graph:
     return replace(graph, features=features, feature_kind="scaled")
 
 
-def _task(split: Split, cell: Cell, train: Nodes) -> Task:
-    validation = split.labels_of(split.validation) if cell.patience else NO_LABELS
-    return Task(split.labels_of(train), cell.seed, validation)
-
-
-def _outcome(split: Split, task: Task, fit: Fit) -> Row:
-    counts = {
-        "n_train": len(task.train.nodes),
-        "n_pool": len(split.pool),
-        "n_validation_used": len(task.validation.nodes),
-        "n_test": len(split.test),
-        "epochs_run": fit.epochs,
-    }
-    if not np.isfinite(fit.scores).all():
-        return counts | {"status": "diverged"}
-    predicted = fit.scores.argmax(axis=1)
-    right = predicted[split.validation] == split.classes[split.validation]
-    return {
-        **counts,
-        **scores(split.classes[split.test], predicted[split.test], fit.scores.shape[1]),
-        "validation_accuracy": float(right.mean()) if len(right) else None,
-        "status": "ok",
-    }
+def _outcomes(pack: Pack, scorer: Scorer, seeds: Sequence[int]) -> list[Row]:
+    """Train and score each task. The scorer has a split for each of `seeds`."""
+    split_of = {seed: number for number, seed in enumerate(seeds)}
+    outcomes: list[Row] = [
+        {"n_train": len(task.train.nodes), "n_validation_used": len(task.validation.nodes)}
+        for task in pack.tasks
+    ]
+    for fits in models.train(pack):
+        scores = scorer(fits.scores, [split_of[pack.tasks[position].seed] for position in fits.positions])
+        for position, scored, epochs in zip(fits.positions, scores, fits.epochs, strict=True):
+            outcomes[position].update(scored, epochs_run=epochs)
+    return outcomes

@@ -97,8 +97,8 @@ def _probabilities(
     seen, classes = np.unique(train.classes, return_inverse=True)
     folds = trust.folds(Labels(train.nodes, classes), seed)
     everything = np.zeros(len(classes), bool)
-    tasks = [Task(Labels(train.nodes[~out], classes[~out]), seed) for out in (everything, *folds)]
-    fits = models.fit(Pack(blind_view(graph), len(seen), settings, tasks))
+    tasks = [Task(Labels(train.nodes[~out], classes[~out]), seed, settings) for out in (everything, *folds)]
+    fits = models.fit(Pack(blind_view(graph), len(seen), tasks))
     scores = next(fits).scores.astype(np.float64)
     fair = np.isin(audit.classes, seen)
     unseen = [

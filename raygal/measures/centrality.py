@@ -31,34 +31,29 @@ def voterank(graph: Graph, seed: int) -> NDArray[np.int64]:
     Votes run out before all nodes are elected, and the rest score 0. The seed breaks tied elections.
     """
     lots = stream(seed, "voterank").permutation(graph.n_nodes)
-    return _elect(graph.adjacency.indptr.astype(np.int64), graph.adjacency.indices.astype(np.int32), lots)
+    return _elect(graph.adjacency.indptr.astype(np.int64), graph.adjacency.indices.astype(np.uint32), lots)
 
 
 @compiled
-def _elect(start: NDArray[np.int64], neighbours: NDArray[np.int32], lots: NDArray[np.int64]) -> NDArray:
+def _elect(start: NDArray[np.int64], neighbours: NDArray[np.uint32], lots: NDArray[np.int64]) -> NDArray:
     # An election weakens a voter by 1 / mean degree = nodes / ends. Counted in units of 1 / ends,
     # every vote is an integer and ties are exact.
     nodes, ends = len(lots), len(neighbours)
     power = np.full(nodes, ends)
-    votes = np.diff(start) * ends
     scores = np.zeros(nodes, np.int64)
-    heap = [(-votes[node], lots[node], node) for node in range(nodes)]
+    heap = [((start[node] - start[node + 1]) * ends, lots[node] * nodes + node) for node in range(nodes)]
     heapq.heapify(heap)
-
-    def weaken(voter: int, by: int) -> None:
-        loss = min(by, power[voter])
-        if loss:
-            power[voter] -= loss
-            for candidate in neighbours[start[voter] : start[voter + 1]]:
-                votes[candidate] -= loss
-
     while heap and heap[0][0] < 0:
-        counted, lot, node = heapq.heappop(heap)
-        if -counted != votes[node]:  # Votes only fall, so a stale count is put right when it surfaces.
-            heapq.heappush(heap, (-votes[node], lot, node))
+        counted, ticket = heap[0]
+        node = ticket % nodes
+        voters, votes = neighbours[start[node] : start[node + 1]], 0
+        for i in range(len(voters)):
+            votes += power[voters[i]]
+        if votes != -counted:  # Votes only fall, so a stale count is put right when it surfaces.
+            heapq.heapreplace(heap, (-votes, ticket))
             continue
-        scores[node] = len(heap) + 1
-        weaken(node, ends)
-        for voter in neighbours[start[node] : start[node + 1]]:
-            weaken(voter, nodes)
+        scores[node], power[node] = len(heap), 0
+        heapq.heappop(heap)
+        for voter in voters:
+            power[voter] = max(0, power[voter] - nodes)
     return scores

@@ -24,7 +24,7 @@ def scaled_features(graph: Graph, scaling: str | None = None) -> Matrix:
     if graph.feature_kind == "measurements":
         return standardise(graph.features)
     counts = sparse.csr_array(graph.features)
-    norms = abs(counts).sum(axis=1) if scaling == "sum" else np.sqrt((counts * counts).sum(axis=1))
+    norms = abs(counts).sum(axis=1) if scaling == "sum" else np.sqrt(counts.power(2).sum(axis=1))
     values = counts.data / np.repeat(norms, np.diff(counts.indptr))
     return sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
 

@@ -1,4 +1,4 @@
-"""Ways to predict the unlabelled nodes. A model is a function from a `Pack` to one `Fit` per task."""
+"""Ways to predict the unlabelled nodes. A model is a function from a `Pack` to the `Fits` of its tasks."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from raygal import plugins
 from raygal.cell import Settings
 from raygal.errors import InputError, unknown
 from raygal.graph import Graph, Labels
-from raygal.models.pack import Fit, Pack, Task
+from raygal.models.pack import CPU, Device, Fit, Fits, Pack, Task, on_host
 
 
 @dataclass(frozen=True)
@@ -56,15 +56,25 @@ def default_settings(name: str) -> Settings:
     return Settings(model=name, **find_model(name).defaults)
 
 
-def fit(pack: Pack) -> Iterator[Fit]:
-    """Train every task of the pack. The fits come one at a time, in the order of the tasks."""
+def train(pack: Pack) -> Iterator[Fits]:
+    """Train every task of the pack. They come a few at a time, in any order."""
     return resolve_name(find_model(pack.settings.model).function)(pack)
 
 
+def fit(pack: Pack) -> Iterator[Fit]:
+    """The same one at a time, on the host, and in the order of the tasks."""
+    batches, early = train(pack), dict[int, Fit]()
+    for position in range(len(pack.tasks)):
+        while position not in early:
+            positions, scores, epochs = next(batches)
+            early.update(zip(positions, map(Fit, on_host(scores), epochs), strict=True))
+        yield early.pop(position)
+
+
 def probabilities(
-    graph: Graph, settings: Settings, seed: int, known: Labels, device: str = "cpu"
+    graph: Graph, settings: Settings, seed: int, known: Labels, device: Device = CPU
 ) -> NDArray[np.floating]:
     """(nodes, classes) from one fit, with a column for each class among `known`, in ascending order."""
     seen, classes = np.unique(known.classes, return_inverse=True)
-    (fitted,) = fit(Pack(graph, len(seen), settings, [Task(Labels(known.nodes, classes), seed)], device))
+    (fitted,) = fit(Pack(graph, len(seen), [Task(Labels(known.nodes, classes), seed, settings)], device))
     return fitted.probabilities

@@ -8,14 +8,14 @@ from raygal.graph import Graph, Labels
 from raygal.measures.embedding import Points, diffuse
 from raygal.measures.regression import centred, one_hot, regress
 from raygal.measures.views import views
-from raygal.models.pack import Fit, Pack
+from raygal.models.pack import Fits, Pack
 from raygal.models.solved import each_task
 
 SHARPNESS = 6  # turns predictions of one-hot labels into logits
 FAINT = 0.01  # a label that arrives this weakly corrects half of its error
 
 
-def blend(pack: Pack) -> Iterator[Fit]:
+def blend(pack: Pack) -> Iterator[Fits]:
     """Ridge regression on several views of each node, each weighted by how well it explains the labels."""
     return each_task(pack, _logits)
 

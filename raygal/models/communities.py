@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 from raygal.graph import Graph, Labels
 from raygal.measures.clusters import LABEL_NOISE, memberships
 from raygal.measures.propagation import propagation_matrix
-from raygal.models.pack import Fit, Pack
+from raygal.models.pack import Fits, Pack
 from raygal.models.solved import each_task
 
 Scores: TypeAlias = NDArray[np.float32]
@@ -24,12 +24,12 @@ MOVE_ROUNDS = 5
 SHARPNESS = 5  # turns scores between 0 and 1 into logits
 
 
-def propagation(pack: Pack) -> Iterator[Fit]:
+def propagation(pack: Pack) -> Iterator[Fits]:
     """Label propagation (Zhou et al. 2004)."""
     return each_task(pack, lambda graph, labels: np.log(diffuse(graph, labels)))
 
 
-def community(pack: Pack) -> Iterator[Fit]:
+def community(pack: Pack) -> Iterator[Fits]:
     """What many Louvain runs say of each node, with diffused labels added, refined by modularity."""
 
     def logits(graph: Graph, labels: Labels) -> Scores:

@@ -1,7 +1,8 @@
 """What a model is given, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,33 +13,62 @@ from raygal.graph import NO_LABELS, Graph, Labels
 
 
 class Task(NamedTuple):
-    """What sets one cell apart from its pack-mates."""
+    """One model to train."""
 
     train: Labels
     seed: int
+    settings: Settings
     validation: Labels = NO_LABELS  # given only with `patience`
 
 
 @dataclass(frozen=True)
+class Device:
+    """Where a pack is trained, and what it may use there."""
+
+    name: str = "cpu"  # or "cuda"
+    memory: int | None = None  # the bytes that this process may take; None means what is free
+    # (rank, count) among the processes of a torch.distributed group that train the same cells together.
+    replica: tuple[int, int] = (0, 1)
+    compile: bool = False  # whether there is enough work on this GPU to repay torch.compile
+
+
+CPU = Device()
+
+
+@dataclass(frozen=True)
 class Pack:
-    """Cells that share a graph and settings. A single model is a pack of one."""
+    """Tasks on one graph whose settings differ at most in the `FUSED_KEYS`. One model is a pack of one."""
 
     graph: Graph  # features scaled, labels hidden
     n_classes: int
-    settings: Settings
     tasks: list[Task]
-    device: str = "cpu"
-    memory: int | None = None  # the bytes that it may take; None means what the device has free
-    # (rank, count) among the processes of a torch.distributed group that train these cells together.
-    replica: tuple[int, int] = (0, 1)
+    device: Device = CPU
+
+    @property
+    def settings(self) -> Settings:
+        """To look up the keys that all tasks share. Each task has its own `FUSED_KEYS`."""
+        return self.tasks[0].settings
+
+
+class Fits(NamedTuple):
+    """Some of a pack's tasks, trained. A task has diverged if one of its scores is not finite."""
+
+    positions: Sequence[int]  # in the pack's tasks
+    scores: Any  # (tasks, nodes, classes) logits: an array, or a tensor on the pack's device
+    epochs: Sequence[int | None]  # how many each task ran
 
 
 class Fit(NamedTuple):
-    """One trained cell. It has diverged if a score is not finite."""
+    """One trained task, on the host."""
 
     scores: NDArray[np.floating]  # (nodes, classes) logits
-    epochs: int | None = None  # how many were run
+    epochs: int | None = None
 
     @property
     def probabilities(self) -> NDArray[np.floating]:
         return softmax(self.scores, axis=1)
+
+
+def on_host(values: Any) -> NDArray:
+    """An array as it is, or a tensor of any device as an array."""
+    return values if isinstance(values, np.ndarray) else values.numpy(force=True)

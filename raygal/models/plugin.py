@@ -9,44 +9,45 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from raygal import plugins
+from raygal.cell import Settings
 from raygal.errors import InputError
 from raygal.graph import Labels
-from raygal.models.pack import Fit, Pack, Task
+from raygal.models.pack import Fits, Pack, Task
 from raygal.models.solved import require_memory
 from raygal.seeds import stream
 
 
-def plugin(pack: Pack) -> Iterator[Fit]:
+def plugin(pack: Pack) -> Iterator[Fits]:
     """The plug-in is called as `build(n_features, n_classes, settings)`, and returns a module.
 
     The module is called as `module(x, edge_index)`, and returns (nodes, classes) logits.
     """
-    features = pack.graph.features
+    features, device = pack.graph.features, pack.device.name
     if isinstance(features, sparse.csr_array):
         dense_bytes = 4 * pack.graph.n_nodes * pack.graph.n_features
         require_memory(pack, 2 * dense_bytes, "A plug-in gets dense features. Use a built-in model.")
         features = features.toarray()
-    x = None if features is None else torch.tensor(features, device=pack.device)
+    x = None if features is None else torch.tensor(features, device=device)
     edges = torch.stack([torch.tensor(ends) for ends in pack.graph.adjacency.nonzero()]).long()
-    for task in pack.tasks:
+    for position, task in enumerate(pack.tasks):
         # A module draws from torch's own generator. It is seeded for the cell, and then put back.
-        with torch.random.fork_rng([pack.device] if pack.device != "cpu" else []):
+        with torch.random.fork_rng([device] if device != "cpu" else []):
             torch.manual_seed(int(stream(task.seed, "plug-in").integers(2**31)))
             with plugins.blamed(pack.settings.model):
-                fitted = _train(_Network(pack, x, edges.to(pack.device)).to(pack.device), pack, task)
-        yield fitted
+                logits, epochs = _train(_Network(pack, task.settings, x, edges.to(device)).to(device), task)
+        yield Fits([position], logits[None].float(), [epochs])
 
 
 class _Network(nn.Module):
     """The user's module with its inputs. Identity features are a learned table, since I W is W."""
 
-    def __init__(self, pack: Pack, x: Tensor | None, edge_index: Tensor) -> None:
+    def __init__(self, pack: Pack, settings: Settings, x: Tensor | None, edge_index: Tensor) -> None:
         super().__init__()
-        assert pack.settings.hidden
-        self.name, self.shape = pack.settings.model, (pack.graph.n_nodes, pack.n_classes)
-        self.x = nn.Parameter(0.01 * torch.randn(self.shape[0], pack.settings.hidden)) if x is None else x
+        assert settings.hidden
+        self.name, self.shape = settings.model, (pack.graph.n_nodes, pack.n_classes)
+        self.x = nn.Parameter(0.01 * torch.randn(self.shape[0], settings.hidden)) if x is None else x
         self.edge_index = edge_index
-        self.module = plugins.load(self.name)(self.x.shape[1], pack.n_classes, pack.settings)
+        self.module = plugins.load(self.name)(self.x.shape[1], pack.n_classes, settings)
         if not isinstance(self.module, nn.Module):
             returned = type(self.module).__name__
             raise InputError(f"{self.name}: the plug-in returned {returned}. Return a torch.nn.Module.")
@@ -65,9 +66,9 @@ class _Network(nn.Module):
         return self.eval()()
 
 
-def _train(network: _Network, pack: Pack, task: Task) -> Fit:
+def _train(network: _Network, task: Task) -> tuple[Tensor, int]:
     """Adam on the mean cross-entropy. With `patience`, the epoch of lowest validation loss predicts."""
-    settings = pack.settings
+    settings = task.settings
     assert settings.lr and settings.epochs
     optimiser = torch.optim.Adam(network.parameters(), settings.lr, weight_decay=settings.weight_decay or 0)
     best, best_loss, best_epoch = None, math.inf, 0
@@ -81,7 +82,7 @@ def _train(network: _Network, pack: Pack, task: Task) -> Fit:
                 best, best_loss, best_epoch = logits, loss, epoch
             if epoch - best_epoch >= settings.patience:
                 break
-    return Fit((network.predict() if best is None else best).cpu().numpy(), epoch)
+    return network.predict() if best is None else best, epoch
 
 
 def _loss(logits: Tensor, labels: Labels) -> Tensor:

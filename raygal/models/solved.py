@@ -3,31 +3,31 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from raygal.errors import InputError
 from raygal.graph import Graph, Labels
-from raygal.models.pack import Fit, Pack
+from raygal.memory import available_memory
+from raygal.models.pack import Fits, Pack
 
 NEVER = -1e4  # the logit of a class that no label names
 TABLES_HELD = 6  # of shape (nodes, classes), counting the fit before
 
 
-def each_task(pack: Pack, logits: Callable[[Graph, Labels], NDArray[np.float32]]) -> Iterator[Fit]:
+def each_task(pack: Pack, logits: Callable[[Graph, Labels], NDArray[np.float32]]) -> Iterator[Fits]:
     """Only classes that have a label compete. Guessing another could exploit how classes are numbered."""
     tables = TABLES_HELD * pack.graph.n_nodes * pack.n_classes
     require_memory(pack, 4 * tables, "Use fewer classes (`min_class_size`).")
-    for task in pack.tasks:
+    for position, task in enumerate(pack.tasks):
         seen, classes = np.unique(task.train.classes, return_inverse=True)
         scores = np.full((pack.graph.n_nodes, pack.n_classes), NEVER, np.float32)
         scores[:, seen] = logits(pack.graph, Labels(task.train.nodes, classes))
-        yield Fit(scores)
+        yield Fits([position], scores[None], [None])
 
 
 def require_memory(pack: Pack, needed: int, advice: str) -> None:
     """Refuse a cell that needs more bytes of the host's memory than it may take."""
-    free = pack.memory if pack.memory and pack.device == "cpu" else psutil.virtual_memory().available
+    free = (pack.device.name == "cpu" and pack.device.memory) or available_memory()
     if needed > free:
         raise InputError(
             f"One {pack.settings.model} cell on {pack.graph.name} needs about {needed / 1e9:.3g} GB, and "

@@ -22,6 +22,7 @@ class Ranker:
     summary: str
     defaults: Mapping[str, Any] = field(default_factory=dict)  # the keys that apply to it
     peeks: bool = False  # it reads labels that nobody paid for, so it serves only as a baseline
+    nested: bool = False  # a larger budget only adds picks, so one call serves all budgets
     smallest_round: int = 1  # a small budget is bought in fewer rounds, to keep each at least this large
 
     @property
@@ -38,10 +39,10 @@ RANKERS = {
     "scout": Ranker(
         "raygal.rankers.scout:scout", "tells the most about the other nodes", _ADAPTIVE, smallest_round=16
     ),
-    "random": Ranker(f"{_CENTRALITY}:random", "drawn at random"),
-    "degree": Ranker(f"{_CENTRALITY}:degree", "number of neighbours", _DIRECTED),
-    "pagerank": Ranker(f"{_CENTRALITY}:pagerank", "PageRank", _DIRECTED | {"damping": 0.85}),
-    "voterank": Ranker(f"{_CENTRALITY}:voterank", "order of election by VoteRank", _DIRECTED),
+    "random": Ranker(f"{_CENTRALITY}:random", "drawn at random", nested=True),
+    "degree": Ranker(f"{_CENTRALITY}:degree", "number of neighbours", _DIRECTED, nested=True),
+    "pagerank": Ranker(f"{_CENTRALITY}:pagerank", "PageRank", _DIRECTED | {"damping": 0.85}, nested=True),
+    "voterank": Ranker(f"{_CENTRALITY}:voterank", "order of election by VoteRank", _DIRECTED, nested=True),
     "clusters": Ranker("raygal.rankers.clusters:clusters", "covers the clusters of many Louvain runs"),
     "featprop": Ranker(f"{_CENTRES}:featprop", "centre of a cluster of propagated features"),
     "graphpart": Ranker(f"{_CENTRES}:graphpart", "centre of a cluster inside a community"),
@@ -56,7 +57,10 @@ RANKERS = {
         f"{_UNCERTAINTY}:diffusal", "central, uncertain and in a cluster with few labels", _ADAPTIVE
     ),
     "stratified": Ranker(
-        "raygal.rankers.stratified:stratified", "random, with as many from each class", peeks=True
+        "raygal.rankers.stratified:stratified",
+        "random, with as many from each class",
+        peeks=True,
+        nested=True,
     ),
 }
 DEFAULT_RANKER = "scout"
@@ -92,8 +96,9 @@ def _fault(picks: NDArray[Any], query: Query) -> str | None:
         return "returned no list of node positions (query.best(scores) turns scores into one)"
     if len(picks) != query.n:
         return f"returned {len(picks)} nodes"
-    if len(np.unique(picks)) != query.n:
+    ordered = np.sort(picks)
+    if (ordered[1:] == ordered[:-1]).any():
         return "picked a node twice"
-    if len(outside := picks[~np.isin(picks, query.pool)]):
+    if len(outside := picks[~np.isin(picks, query.pool, kind="table")]):
         return f"picked node {outside[0]}, which is not in the pool"
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,17 @@ class Query:
 
         `scores` has a value for every node of the graph. A larger `n` only adds picks.
         """
-        lots = stream(self.seed, "ties").random(self.graph.n_nodes)[self.pool]
-        values = scores[self.pool].astype(np.float64)
-        order = np.lexsort((lots, values if self.direction == "ascending" else -values))
-        return self.pool[order[: self.n]]
+        in_pool, by_lot = np.zeros(self.graph.n_nodes, bool), _by_lot(self.seed, self.graph.n_nodes)
+        in_pool[self.pool] = True
+        shuffled = by_lot.compress(in_pool[by_lot])
+        values = scores[shuffled].astype(np.float64)
+        _, ranks = np.unique(values if self.direction == "ascending" else -values, return_inverse=True)
+        # NumPy's unstable sorts are several times as fast as its stable one, so no two keys are left equal.
+        keys = np.sort(ranks * len(ranks) + np.arange(len(ranks)))
+        return shuffled[keys[: self.n] % len(ranks)]
+
+
+@lru_cache(maxsize=1)
+def _by_lot(seed: int, n_nodes: int) -> Nodes:
+    """The nodes in the order in which they win ties."""
+    return stream(seed, "ties").random(n_nodes).argsort()

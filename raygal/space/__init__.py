@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from raygal.sources.generator import GENERATED
 from raygal.space.document import SECTIONS, locate, override, read_document
 from raygal.space.grid import Grid, read_grid, read_split
-from raygal.space.keys import checked, fault, mapping
+from raygal.space.keys import RECIPE, TUNING, checked, fault, mapping
 from raygal.space.search import Resources, Search, read_resources, read_search
 
 DEFAULT_SPLIT = {"test": 0.2, "validation": 0.1}
+# The keys that apply only to some values of another key.
+DEPENDENT_KEYS = {"model": TUNING, "ranker": ("direction", "damping", "rounds"), "graph": RECIPE}
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ def read_space(space: str | os.PathLike[str], overrides: Sequence[str] = ()) -> 
     """The space in a YAML file, or the one of that name that comes with raygal."""
     path = locate(space)
     document = mapping(str(path), read_document(path), SECTIONS)
-    override(document, overrides)
+    overridden = override(document, overrides)
     split = read_split(f"{path}, split", document.get("split", DEFAULT_SPLIT))
     given = document.get("parameters")
     numbered = (
@@ -44,6 +47,7 @@ def read_space(space: str | os.PathLike[str], overrides: Sequence[str] = ()) -> 
     search = None if document.get("search") is None else read_search(f"{path}, search", document["search"])
     for grid in grids:
         _check_tuning(grid, search)
+    _check_keys_apply(str(path), grids, search, overridden)
     checked(f"{path}, groups", document.get("groups", {}), dict[str, list[str]])
     resources = read_resources(f"{path}, resources", document.get("resources") or {})
     return Space(_name(path, document), grids, search, resources, document)
@@ -77,3 +81,21 @@ def _check_tuning(grid: Grid, search: Search | None) -> None:
     if grid.split.get("validation") == 0 and (search or any(grid.axes.get("patience", []))):
         needs = "search" if search else "patience"
         raise fault(grid.where, f"`{needs}` needs validation labels. Set split.validation above 0.")
+
+
+def _check_keys_apply(where: str, grids: Sequence[Grid], search: Search | None, overridden: set[str]) -> None:
+    """A key that no cell reads would be dropped in silence. `model=sgc` may leave a file's keys unused."""
+    searched = search.parameters if search else {}
+    for owner, keys in DEPENDENT_KEYS.items():
+        for key in keys:
+            choices = [
+                choice for grid in grids if key in grid.axes or key in searched for choice in grid.axes[owner]
+            ]
+            applies = (c.source == GENERATED if owner == "graph" else key in c.defaults for c in choices)
+            if choices and not any(applies) and (key in overridden or owner not in overridden):
+                names = ", ".join(dict.fromkeys(choice.name for choice in choices))
+                raise fault(
+                    where,
+                    f"`{key}` applies to no cell, since no {owner} here takes it ({names}). "
+                    f"Remove it, or change `{owner}`.",
+                )

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from raygal.errors import InputError, unknown
 from raygal.sources.own.text import read_text
-from raygal.space.keys import AMOUNTS, PARAMETERS, fault
+from raygal.space.keys import AMOUNTS, PARAMETERS, fault, unknown_key
 
 MAX_BYTES = 2**20
 SECTIONS = ("name", "parameters", "split", "search", "resources", "groups")
@@ -59,15 +59,20 @@ def _parse(where: str, text: str) -> Any:
         raise fault(where, f"this cannot be read as YAML: {error}.") from None
 
 
-def override(document: dict[str, Any], overrides: Sequence[str]) -> None:
-    """Apply Hydra's overrides: `lr=0.1,0.2`, `seed=range(5)`, `split.test=0.5`, and `~search` to remove."""
+def override(document: dict[str, Any], overrides: Sequence[str]) -> set[str]:
+    """Apply Hydra's overrides: `lr=0.1,0.2`, `seed=range(5)`, `split.test=0.5`, and `~search` to remove.
+
+    Returns the keys that they name.
+    """
+    named = set()
     for text in overrides:
         name, equals, value = text.lstrip("+~").partition("=")
         path, where = name.strip().removeprefix("parameters.").split("."), f'The override "{text}"'
+        named.update(path)
         if not equals and not text.startswith("~"):
             raise InputError(f"{where} should be key=value, such as lr=0.1,0.2.")
         if path[0] not in (*PARAMETERS, *SECTIONS) or (path[0] in PARAMETERS and len(path) > 1):
-            raise fault(where, unknown(name, "a key", [*PARAMETERS, *SECTIONS]))
+            raise fault(where, unknown_key(name, "a key", [*PARAMETERS, *SECTIONS]))
         values = None if text.startswith("~") else _values(where, value)
         if path[0] in PARAMETERS:
             _set_parameter(document, path[0], values)
@@ -77,6 +82,7 @@ def override(document: dict[str, Any], overrides: Sequence[str]) -> None:
                 for grid in _grids(document):
                     if "split" in grid:
                         _set(where, grid, path, values)
+    return named
 
 
 def _values(where: str, text: str) -> list[Any]:

@@ -2,7 +2,8 @@
 
 import re
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, Any
 
@@ -59,6 +60,25 @@ PARAMETERS: dict[str, Any] = {
     **TUNING,
     **RECIPE,
 }
+# What other libraries call our keys. By spelling alone, learning_rate is nearest to label_rate.
+SYNONYMS = {
+    "learning_rate": "lr",
+    "wd": "weight_decay",
+    "l2": "weight_decay",
+    "k": "layers",
+    "depth": "layers",
+    "dataset": "graph",
+}
+
+
+def unknown_key(key: object, kind: str, valid: Iterable[str]) -> str:
+    valid = list(valid)
+    meant = [SYNONYMS[other] for other in get_close_matches(str(key).lower(), SYNONYMS, 1, 0.85)]
+    return (
+        f'"{key}" is not {kind}. Did you mean "{meant[0]}"?'
+        if meant and meant[0] in valid
+        else unknown(key, kind, valid)
+    )
 
 
 def fault(where: str, what: str) -> InputError:
@@ -82,7 +102,7 @@ def mapping(where: str, value: Any, keys: Any) -> dict[str, Any]:
         raise fault(where, f"this should hold keys and values, such as `{next(iter(keys))}: ...`.")
     for key in value:
         if key not in keys:
-            raise fault(where, unknown(key, "a key here", keys))
+            raise fault(where, unknown_key(key, "a key here", keys))
     return value
 
 

@@ -15,6 +15,7 @@ Few = Annotated[int, Field(ge=1, le=10_000)]
 class Search:
     parameters: dict[str, tuple[str, list[Any]]]  # key: (distribution, its bounds or choices)
     num_samples: int = 16
+    batch: int = 8  # points that are asked for, and trained, together
     seeds: int = 2  # how many splits score a point in full
     scheduler: str | None = None  # or "asha"
 
@@ -30,7 +31,7 @@ class Resources:
 
 
 def read_search(where: str, value: Any) -> Search:
-    given = mapping(where, value, ("parameters", "num_samples", "seeds", "scheduler"))
+    given = mapping(where, value, ("parameters", "num_samples", "batch", "seeds", "scheduler"))
     searched = mapping(f"{where}.parameters", given.get("parameters"), TUNING)
     if not searched:
         raise fault(f"{where}.parameters", "name at least one key to search.")
@@ -38,7 +39,9 @@ def read_search(where: str, value: Any) -> Search:
         f"{where}.scheduler", given["scheduler"], "a scheduler", ["asha"]
     )
     counts = {
-        key: checked(f"{where}.{key}", given[key], Few) for key in ("num_samples", "seeds") if key in given
+        key: checked(f"{where}.{key}", given[key], Few)
+        for key in ("num_samples", "batch", "seeds")
+        if key in given
     }
     parameters = {
         key: _distribution(f"{where}.parameters.{key}", key, item) for key, item in searched.items()
@@ -66,4 +69,9 @@ def read_resources(where: str, value: Any) -> Resources:
     given = dict(mapping(where, value, kinds))
     if isinstance(gpu := given.get("gpu"), str) and gpu.isalpha():
         word(f"{where}.gpu", given.pop("gpu"), "a share of a GPU", ["auto", "0", "0.5", "1"])
-    return Resources(**{key: checked(f"{where}.{key}", item, kinds[key]) for key, item in given.items()})
+    resources = Resources(**{key: checked(f"{where}.{key}", item, kinds[key]) for key, item in given.items()})
+    if resources.workers > 1 and 0 < (resources.gpu or 0) < 1:
+        raise fault(
+            f"{where}.gpu", "`workers` cannot share a card. Give each its own with `gpu: 1`, or use `gpu: 0`."
+        )
+    return resources

@@ -1,6 +1,7 @@
 """What a sweep set out to do, under sweeps/<name>/, and the points that its searches tried."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -9,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from raygal.cell import Cell
+from raygal.cell import Cell, digest
 from raygal.errors import InputError
 from raygal.store.files import DamagedError, Files
 from raygal.store.graphs import Summary
@@ -36,21 +37,43 @@ class Sweeps:
         self.files = files
         self.results = results
 
-    def put(self, name: str, record: dict[str, Any], cells: Sequence[Cell]) -> None:
-        """`record` holds the fields of `Sweep` other than `name` and `cells`, as JSON."""
-        rows = [{"cell_id": cell.id, **cell.as_row()} for cell in cells]
-        self.files.write_table(f"sweeps/{name}/cells.parquet", pa.Table.from_pylist(rows, CELL_SCHEMA))
+    def put(self, name: str, record: dict[str, Any], cells: Sequence[Cell]) -> Callable[[], Sweep]:
+        """`record` holds the fields of `Sweep` other than `name` and `cells`, as JSON.
+
+        Returns a function that gets this very sweep, even after another has taken its name.
+        """
+        planned = pa.Table.from_pylist([{"cell_id": cell.id, **cell.as_row()} for cell in cells], CELL_SCHEMA)
+        self.files.write_table(f"sweeps/{name}/cells.parquet", planned)
         self.files.write_json(f"sweeps/{name}/sweep.json", record)
+        return lambda: self._with_results(name, json.loads(json.dumps(record)), planned)
 
     def get(self, name: str) -> Sweep:
-        """The sweep as far as it has come."""
+        """The sweep last stored under `name`, as far as it has come."""
         if not self.files.exists(f"sweeps/{name}/sweep.json"):
             raise InputError(f'{self.files.uri} holds no sweep named "{name}". Run it, or set --store.')
         record = self.files.read_json(f"sweeps/{name}/sweep.json")
-        planned = self.files.read_table(f"sweeps/{name}/cells.parquet").to_pandas()
+        return self._with_results(name, record, self.files.read_table(f"sweeps/{name}/cells.parquet"))
+
+    def _with_results(self, name: str, record: dict[str, Any], planned: pa.Table) -> Sweep:
         outcomes = self.results.read()[["cell_id", *OUTCOME_SCHEMA.names]]
-        cells = planned.merge(outcomes, on="cell_id", how="left").fillna({"status": "missing"})
+        cells = planned.to_pandas().merge(outcomes, on="cell_id", how="left").fillna({"status": "missing"})
         return Sweep(name=name, cells=cells, searches=pd.DataFrame(record.pop("searches")), **record)
+
+    def search_id(self, subject: str, record: dict[str, Any]) -> str:
+        """`subject` names what is tuned and how, and `record` says what this search scores it on."""
+        return f"{subject}/{digest(record)}"
+
+    def put_search(self, subject: str, record: dict[str, Any]) -> None:
+        self.files.write_json(f"searches/{self.search_id(subject, record)}.search.json", record)
+
+    def searches(self, subject: str) -> dict[str, dict[str, Any]]:
+        """The record of each search of `subject`, by its id."""
+        records = []
+        for name in self.files.names(f"searches/{subject}"):
+            if name.endswith(".search.json"):
+                with suppress(DamagedError):
+                    records.append(self.files.read_json(f"searches/{subject}/{name}"))
+        return {self.search_id(subject, record): record for record in records}
 
     def put_point(self, search_id: str, number: int, point: dict[str, Any]) -> None:
         self.files.write_json(f"searches/{search_id}/{number:05}.json", point)

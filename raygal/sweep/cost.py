@@ -1,26 +1,70 @@
-"""A rough guess at the CPU seconds of a cell. It sizes and orders packs, and decides no result."""
+"""How long cells take: a rough estimate, which measured jobs then correct. It decides no result."""
 
-from raygal.cell import Cell
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from raygal import plugins
+from raygal.cell import PUBLIC, Cell
+from raygal.rankers import RANKERS
 from raygal.store.graphs import Summary
 from raygal.sweep.plan import sizes_of
 
-SECONDS_PER_PRODUCT = 1.5e-10
-SECONDS_PER_CELL = 1e-3
+SECONDS_PER_PRODUCT = 1.5e-10  # on a CPU
+SECONDS_PER_CELL = 3e-4
 PASSES_WITHOUT_EPOCHS = 40  # a model that is solved, or a ranker that does more than sort
-SORTING_RANKERS = ("public", "random", "stratified", "degree", "pagerank", "voterank")
+PLUGIN_SLOWDOWN = 30  # on a CPU, against a fused model
+# On a GPU, for each epoch and unit of width: by feature, by node, and by entry of the dense features.
+GPU_SECONDS = (5e-11, 3e-11, 7e-15)
+GPU_SECONDS_UNFUSED = 1e-3  # for each epoch of a cell that is trained by itself
 
 
-def cost(cell: Cell, graph: Summary) -> float:
-    count, nodes = sizes_of(cell, graph), graph["nodes"]
-    own = cell.features == "own"
+Workload: TypeAlias = tuple[str, str]
+"""A graph's id and a model. Its cells' estimates are wrong by about the same factor."""
+
+
+def workload(cell: Cell) -> Workload:
+    return cell.graph_id, cell.model
+
+
+def estimate(cell: Cell, graph: Summary, gpu: bool) -> float:
+    """The seconds of one cell."""
+    count, nodes, layers = sizes_of(cell, graph), graph["nodes"], cell.layers or 1
+    own, plugin = cell.features == "own", plugins.is_plugin(cell.model)
     width = max(cell.hidden or 0, count.classes, 4)
-    entries = (graph["feature_entries"] if own else 8 * nodes) + (cell.layers or 1) * (
-        2 * graph["edges"] + nodes
-    )
-    epoch = entries
-    if own and not cell.patience:  # Only the labelled nodes' receptive field is computed.
-        reach = (graph["mean_degree"] + 1) ** (cell.layers - 1) if cell.hidden and cell.layers else 1
-        epoch = min(entries, (count.train * reach + 50) * graph["features"])
-    fit = entries + (cell.epochs * 2 * epoch if cell.epochs else PASSES_WITHOUT_EPOCHS * entries)
-    picking = 0 if cell.ranker in SORTING_RANKERS else PASSES_WITHOUT_EPOCHS * nodes * count.train**0.5
-    return SECONDS_PER_CELL + SECONDS_PER_PRODUCT * width * (fit * (cell.rounds or 1) + picking)
+    entries = (graph["feature_entries"] if own else 8 * nodes) + layers * (2 * graph["edges"] + nodes)
+    if not cell.epochs:
+        fit = SECONDS_PER_PRODUCT * width * PASSES_WITHOUT_EPOCHS * entries
+    elif gpu:
+        features = graph["features"] if own else nodes
+        sizes = (features, nodes * layers, nodes * features)
+        epoch = width * sum(seconds * size for seconds, size in zip(GPU_SECONDS, sizes, strict=True))
+        fit = cell.epochs * (epoch + GPU_SECONDS_UNFUSED * bool(plugin or cell.input_dropout))
+    else:
+        epoch = entries * (PLUGIN_SLOWDOWN if plugin else 1)
+        if own and not cell.patience and not plugin:  # Only the labelled nodes' receptive field is computed.
+            reach = (graph["mean_degree"] + 1) ** (layers - 1) if cell.hidden else 1
+            epoch = min(entries, (count.train * reach + 50) * graph["features"])
+        fit = SECONDS_PER_PRODUCT * width * (entries + 2 * cell.epochs * epoch)
+    sorts = cell.ranker == PUBLIC or (cell.ranker in RANKERS and RANKERS[cell.ranker].nested)
+    picking = 0 if sorts else SECONDS_PER_PRODUCT * width * PASSES_WITHOUT_EPOCHS * nodes * count.train**0.5
+    return SECONDS_PER_CELL + fit * (cell.rounds or 1) + picking
+
+
+class Speed:
+    """Corrects one device's estimates by what the same workload took, or failing that, all its jobs."""
+
+    def __init__(self) -> None:
+        self.totals: dict[Workload | None, tuple[float, float]] = {}  # (estimated, measured); None is all
+
+    def learn(self, estimates: Mapping[Workload, float], measured: Mapping[Workload, float]) -> None:
+        for known, estimated in estimates.items():
+            for key in known, None:
+                before = self.totals.get(key, (0, 0))
+                self.totals[key] = before[0] + estimated, before[1] + measured[known]
+
+    def seconds(self, estimates: Mapping[Workload, float]) -> float:
+        seconds, overall = 0.0, self.totals.get(None, (1, 1))
+        for key, new in estimates.items():
+            estimated, measured = self.totals.get(key, overall)
+            seconds += new * measured / estimated
+        return seconds

@@ -18,46 +18,46 @@ from ray import train
 from ray.experimental import internal_kv
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
-from raygal.space.search import Resources
-from raygal.sweep.queue import Queue
-from raygal.sweep.trials import start_worker
-from raygal.sweep.worker import Orders, Report
+from raygal.sweep.scheduler import Scheduler
+from raygal.sweep.tune import cells_in, job_config, start_worker
+from raygal.sweep.worker import Result, has_usable_gpu
 
 
-def run_jobs(queue: Queue, orders: Orders, resources: Resources, show: Callable[[], None]) -> None:
+def run_jobs(scheduler: Scheduler, config: dict[str, Any], show: Callable[[], None]) -> None:
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
-    shares = {"CPU": resources.cpu, "GPU": resources.gpu or 0}
-    scaling = train.ScalingConfig(
-        num_workers=resources.workers, use_gpu=bool(resources.gpu), resources_per_worker=shares
-    )
-    while not queue.finished and (job := queue.take()):
-        config = {"orders": orders, "cells": job.cells, "gpu": resources.gpu, "group": uuid4().hex}
+    while not scheduler.finished and (job := scheduler.take()):
+        own = config | job_config(scheduler, job) | {"group": uuid4().hex}
+        shares = {"CPU": own["cpu"], "GPU": own["gpu"]}
+        scaling = train.ScalingConfig(
+            num_workers=scheduler.slots.workers, use_gpu=job.gpu, resources_per_worker=shares
+        )
+        job.started = time.monotonic()
+        show()
         with TemporaryDirectory(prefix="raygal-") as folder:
             trainer = DataParallelTrainer(
                 _replica,
-                train_loop_config=config,
+                train_loop_config=own,
                 scaling_config=scaling,
                 run_config=train.RunConfig(storage_path=folder),
             )
             try:
                 result: Any = trainer.fit()
-                queue.done(job, result.return_value)
+                scheduler.done(job, result.return_value)
             except train.TrainingFailedError as error:
-                queue.crashed(job, str(error).strip().splitlines()[-1])
-        show()
+                scheduler.crashed(job, str(error).strip().splitlines()[-1])
 
 
-def _replica(config: dict[str, Any]) -> Report:
+def _replica(config: dict[str, Any]) -> Result:
     context = train.get_context()
     rank, count = context.get_world_rank(), context.get_world_size()
     for interface, entries in psutil.net_if_addrs().items():  # Gloo would choose by the host's name.
         if any(entry.address == ray.util.get_node_ip_address() for entry in entries):
             os.environ["GLOO_SOCKET_IFNAME"] = interface
-    backend = "nccl" if config["gpu"] and torch.cuda.is_available() else "gloo"
+    backend = "nccl" if config["gpu"] and has_usable_gpu() else "gloo"
     store = RayStore(config["group"])
     torch.distributed.init_process_group(backend, store=store, rank=rank, world_size=count)
     try:
-        return start_worker(config["orders"], config["gpu"], (rank, count)).run(config["cells"])
+        return start_worker(config, (rank, count)).run(cells_in(config))
     finally:
         torch.distributed.destroy_process_group()
 

@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from raygal.sweep.cluster import _may_come
+from raygal.sweep.resources import _may_come
 
 NODES = ["head", "worker"]
 

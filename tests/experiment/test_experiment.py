@@ -2,13 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from raygal import experiment, models
 from raygal.cell import Cell
-from raygal.experiment.scores import scores
-from raygal.experiment.split import draw, sizes
+from raygal.experiment.scores import Scorer
+from raygal.experiment.split import Split, draw, sizes
 from raygal.graph import Graph
+from raygal.models.pack import Device
 from raygal.rankers import RANKERS
 from raygal.space import read_space
 from raygal.sweep.plan import plan_for
@@ -22,15 +24,20 @@ def cell_on(graph, model="sgc", ranker="random", **keys):
     return Cell(graph=graph.name, graph_id=graph.id, ranker=ranker, **defaults | keys)
 
 
-def test_scores_are_scikit_learns_over_the_classes_in_the_test_set():
+@pytest.mark.parametrize("as_array", [np.asarray, torch.as_tensor])
+def test_scores_are_scikit_learns_over_the_classes_in_the_test_set(as_array):
     random = np.random.default_rng(0)
-    truth, predicted = random.integers(0, 4, 60), random.integers(1, 6, 60)
-    macro = precision_recall_fscore_support(
-        truth, predicted, labels=range(4), average="macro", zero_division=0
-    )
-    assert list(scores(truth, predicted, 6).values()) == pytest.approx(
-        [accuracy_score(truth, predicted), *macro[:3]]
-    )
+    truth, logits = random.integers(0, 4, 90), random.random((3, 90, 6))
+    logits[..., 0], logits[2, 5, 1] = 0, np.nan
+    splits = [Split(truth, *np.split(random.permutation(90), [60, 80])) for _ in range(3)]
+    *rows, diverged = Scorer(splits)(as_array(logits), [2, 0, 2])
+    assert diverged == {"status": "diverged"}
+    for row, predicted, (_, test, validation, _) in zip(rows, logits.argmax(2), splits[::-2], strict=False):
+        macro = precision_recall_fscore_support(
+            truth[test], predicted[test], labels=range(4), average="macro", zero_division=0
+        )
+        accuracy = [accuracy_score(truth[nodes], predicted[nodes]) for nodes in (test, validation)]
+        assert list(row.values()) == pytest.approx([accuracy[0], *macro[:3], accuracy[1], "ok"])
 
 
 @pytest.mark.parametrize(
@@ -61,14 +68,14 @@ def test_unlabelled_nodes_and_small_classes_are_in_no_split():
     [*((model, "random") for model in models.MODELS), *(("sgc", name) for name in RANKERS)],
 )
 def test_scrambled_test_labels_change_no_pick_and_no_prediction(small, store, monkeypatch, model, ranker):
-    seen, fit = [], models.fit
+    seen, fit = [], models.train
 
     def watched(pack):
         fits = list(fit(pack))
         seen.append((pack.tasks[0].train.nodes.tolist(), fits[0].scores.tolist()))
         return iter(fits)
 
-    monkeypatch.setattr(models, "fit", watched)
+    monkeypatch.setattr(models, "train", watched)
     test, labels = draw(small, cell_on(small)).test, small.labels.copy()
     labels[test] = np.random.default_rng(0).permutation(labels[test])
     runs = []
@@ -92,6 +99,19 @@ def test_a_row_is_the_same_alone_and_beside_cells_that_bought_the_same_labels(sm
     together, alone = experiment.run(cells, store), [experiment.run([cell], store)[0] for cell in cells]
     for key in "cell_id", "n_train", "test_accuracy", "validation_accuracy":
         assert [row[key] for row in together] == [row[key] for row in alone]
+
+
+def test_a_model_that_is_solved_stays_on_the_cpu_and_says_so(small, store):
+    store.graphs.put(small)
+    assert experiment.run([cell_on(small, "blend")], store, Device("cuda"))[0]["device"] == "cpu"
+
+
+@pytest.mark.parametrize("ranker", [name for name, ranker in RANKERS.items() if ranker.nested])
+def test_one_ranking_gives_each_budget_the_row_that_it_has_alone(small, store, ranker):
+    store.graphs.put(small)
+    cells = [cell_on(small, ranker=ranker, budget=str(n), seed=seed) for n in (7, 2, 30) for seed in (0, 1)]
+    alone = [experiment.run([cell], store)[0]["test_macro_f1"] for cell in cells]
+    assert [row["test_macro_f1"] for row in experiment.run(cells, store)] == alone
 
 
 def test_validation_labels_are_counted_only_when_training_reads_them(small, store):

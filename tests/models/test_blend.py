@@ -13,7 +13,7 @@ from raygal.graph import Graph, Labels
 from raygal.measures import regression
 from raygal.measures.features import blind_view
 from raygal.measures.views import Views
-from raygal.models.pack import Pack, Task
+from raygal.models.pack import Device, Pack, Task
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -40,7 +40,7 @@ def noise(columns):
 def accuracy(edges, features=None, kind="counts", classes=CLASSES, n_labels=40):
     graph = Graph.build("g", N, edges, features=features, feature_kind=kind, labels=classes)
     known, rest = np.split(np.random.default_rng(3).permutation(N), [n_labels])
-    (fit,) = models.fit(Pack(blind_view(graph), len(graph.classes), BLEND, [Task(graph.labels_of(known), 0)]))
+    (fit,) = models.fit(Pack(blind_view(graph), len(graph.classes), [Task(graph.labels_of(known), 0, BLEND)]))
     return (fit.scores.argmax(axis=1) == graph.labels)[rest].mean()
 
 
@@ -88,8 +88,8 @@ def test_it_finds_a_rare_class_that_can_be_told_apart():
 @pytest.mark.parametrize("edges", [[], [(0, 1)]])
 @pytest.mark.parametrize("classes", [[1], [0, 2]])
 def test_two_nodes_are_enough_and_only_labelled_classes_are_predicted(edges, classes):
-    task = Task(Labels(np.arange(len(classes)), np.array(classes)), 0)
-    (fit,) = models.fit(Pack(Graph.build("g", 2, edges), 3, BLEND, [task]))
+    task = Task(Labels(np.arange(len(classes)), np.array(classes)), 0, BLEND)
+    (fit,) = models.fit(Pack(Graph.build("g", 2, edges), 3, [task]))
     assert np.isfinite(fit.scores).all()
     assert list(fit.scores.argmax(axis=1)) == [classes[0], classes[-1]]
 
@@ -101,9 +101,9 @@ def test_the_order_of_the_labels_changes_nothing():
 
 
 def test_a_cell_that_cannot_fit_in_memory_is_refused(small):
-    pack = Pack(blind_view(small), 3, BLEND, [Task(small.labels_of(np.arange(9)), 0)])
+    pack = Pack(blind_view(small), 3, [Task(small.labels_of(np.arange(9)), 0, BLEND)])
     with pytest.raises(InputError, match="needs about"):
-        next(models.fit(replace(pack, memory=1000)))
+        next(models.fit(replace(pack, device=Device(memory=1000))))
 
 
 def test_the_views_weights_maximise_scipys_likelihood(monkeypatch):

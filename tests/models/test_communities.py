@@ -8,7 +8,7 @@ from raygal.errors import InputError
 from raygal.graph import Graph, Labels
 from raygal.measures import clusters
 from raygal.models import communities
-from raygal.models.pack import Pack, Task
+from raygal.models.pack import Device, Pack, Task
 from raygal.rankers import pick
 from raygal.rankers.query import Query
 from raygal.sources.louvain import with_louvain_labels
@@ -27,7 +27,9 @@ def as_labels(known):
 
 def fit(model, graph, labels, n_classes=None, **more):
     n_classes = n_classes or labels.classes.max() + 1
-    (fitted,) = models.fit(Pack(graph, n_classes, models.default_settings(model), [Task(labels, 0)], **more))
+    (fitted,) = models.fit(
+        Pack(graph, n_classes, [Task(labels, 0, models.default_settings(model))], Device(**more))
+    )
     assert fitted.scores.shape == (graph.n_nodes, n_classes) and np.isfinite(fitted.scores).all()
     return fitted
 

@@ -24,6 +24,12 @@ def plan(write_space, store):
             'parameters.ranker: "page_rank" is not a ranker. Did you mean "pagerank"?',
         ),
         (GRID % "modle: gcn", 'Did you mean "model"?'),
+        (GRID % "learning_rate: 0.1", 'Did you mean "lr"?'),
+        (GRID % "lable_rate: 0.1", 'Did you mean "label_rate"?'),
+        (GRID % "dropout: [0.1, 0.3]", "`dropout` applies to no cell, since no model here takes it (sgc)"),
+        (GRID % "direction: ascending", "`direction` applies to no cell"),
+        (GRID % "mixing: 0.5", "`mixing` applies to no cell"),
+        (SEARCH % "hidden: {choice: [8, 16]}", "`hidden` applies to no cell"),
         (GRID % "model: gcnn", 'Did you mean "gcn"?'),
         (GRID % "direction: decending", 'Did you mean "descending"?'),
         (GRID % "lr: -1", "parameters.lr: -1 will not do. It should be greater than 0"),
@@ -90,6 +96,12 @@ def test_overrides_follow_hydra(plan):
     cells = plan(GRID % "", "lr=0.1,2e-1", "seed=range(1,3)", "+label_rate=[0.25]", "split.test=0.5")
     assert {(c.lr, c.seed) for c in cells} == {(0.1, 1), (0.1, 2), (0.2, 1), (0.2, 2)}
     assert {(c.label_rate, c.budget, c.test, c.validation) for c in cells} == {(0.25, None, 0.5, 0.1)}
+
+
+def test_an_override_that_applies_to_no_cell_is_refused_but_may_leave_the_files_keys_unused():
+    assert read_space("tuning", ["model=sgc"]).name == "tuning"
+    with pytest.raises(InputError, match="`dropout` applies to no cell"):
+        read_space("tuning", ["model=sgc", "dropout=0.1,0.3"])
 
 
 def test_an_override_takes_a_key_out_of_the_search():

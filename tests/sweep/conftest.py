@@ -35,7 +35,7 @@ name: held
 parameters: {graph: ring.csv, ranker: held.py:pick, budget: 6, epochs: 5, seed: {range: %d}}
 """
 # Small jobs, so that a short sweep has many.
-COMMAND = "import raygal.sweep.queue as q; q.JOB_CELLS = 4; from raygal.cli import main; main()"
+COMMAND = "import raygal.sweep.jobs as q; q.JOB_CELLS = 4; from raygal.cli import main; main()"
 RESULTS = ["cell_id", "status", "n_train", "test_accuracy", "test_macro_f1", "validation_accuracy"]
 
 
@@ -50,8 +50,9 @@ class HeldSweep:
         (folder / "held.yaml").write_text(SPACE % seeds)
         self.hold_from(seeds)
 
-    def start(self, *arguments):
-        command = [sys.executable, "-c", COMMAND, "sweep", "held.yaml", *arguments]
+    def start(self, *arguments, small_jobs=True):
+        program = ["-c", COMMAND] if small_jobs else ["-m", "raygal"]
+        command = [sys.executable, *program, "sweep", "held.yaml", *arguments]
         with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, stdout=log, stderr=log, start_new_session=True

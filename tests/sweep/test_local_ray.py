@@ -14,7 +14,7 @@ def is_loopback(text):
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def test_a_local_sweep_stays_on_loopback_and_resumes_after_ctrl_c(held, store, run):
+def test_a_local_sweep_stays_on_loopback_and_resumes_after_ctrl_c(held, store, run, monkeypatch):
     held.hold_from(8)
     held.start("resources.trials=1")
     held.held(1)
@@ -33,10 +33,11 @@ def test_a_local_sweep_stays_on_loopback_and_resumes_after_ctrl_c(held, store, r
     assert 0 < kept < 32
 
     held.hold_from(16)
+    monkeypatch.setenv("HOME", "/dev/null/nowhere")  # Ray cannot keep its token there.
     held.start("resources.trials=1")
     assert held.finish() == 0, held.log
     assert f"{kept} stored" in held.log
-    assert f"{32 - kept} cells trained" in held.log
+    assert "100%: 32 of 32 cells" in held.log
     assert held.rows(store) == held.undisturbed_rows()
 
     again = run("sweep", "held.yaml", PYTHONPROFILEIMPORTTIME="1")

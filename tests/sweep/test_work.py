@@ -1,16 +1,18 @@
 """Planning, searching and faults, with one worker in this process in place of Ray."""
 
+from contextlib import nullcontext
+
 import pandas as pd
 import pytest
 
 from raygal import models, run_sweep
 from raygal.errors import RaygalError
 from raygal.space import read_space
-from raygal.space.search import Resources
 from raygal.store import Store
-from raygal.sweep import cluster, sweep
-from raygal.sweep.study import FIRST_SEED
-from raygal.sweep.worker import Orders, Worker
+from raygal.store.files import Files, StoreError
+from raygal.sweep import describe, sweep
+from raygal.sweep.search import FIRST_SEED
+from raygal.sweep.worker import Worker
 
 SPACE = """
     parameters:
@@ -22,7 +24,9 @@ SPACE = """
       seed: {range: 2}
       epochs: 5
 """
-SEARCH = "    search: {num_samples: 7, seeds: 4, scheduler: asha, parameters: {lr: {loguniform: [1e-3, 1]}}}"
+SEARCH = """
+    search: {num_samples: 7, batch: 3, seeds: 4, scheduler: asha, parameters: {lr: {loguniform: [1e-3, 1]}}}
+"""
 
 
 class Stop(Exception):
@@ -34,16 +38,18 @@ class InProcess:
 
     def __init__(self, folder):
         self.folder, self.jobs, self.limit, self.crashes = folder, [], None, lambda job: False
+        self.cores = 1
 
-    def train(self, queue, space, store, address):
-        with cluster._orders(space, store) as orders:
-            worker = Worker(orders, self.folder, gpu=0)
-            queue.start(1, 0.01, 0.01)
-            while not queue.finished:
-                if len(self.jobs) == self.limit:
-                    raise Stop
-                self.jobs.append(job := queue.take())
-                queue.crashed(job, "it died") if self.crashes(job) else queue.done(job, worker.run(job.cells))
+    def run_jobs(self, scheduler, config, show):
+        worker = Worker(config, self.folder, gpu=0)
+        while not scheduler.finished:
+            if len(self.jobs) == self.limit:
+                raise Stop
+            self.jobs.append(job := scheduler.take())
+            if self.crashes(job):
+                scheduler.crashed(job, "it died")
+            else:
+                scheduler.done(job, worker.run(job.cells))
 
     @property
     def cells(self):
@@ -53,7 +59,10 @@ class InProcess:
 @pytest.fixture
 def ray(monkeypatch, tmp_path):
     stand_in = InProcess(tmp_path / "node")
-    monkeypatch.setattr(cluster, "train", stand_in.train)
+    monkeypatch.setattr("raygal.sweep.connected", nullcontext)
+    monkeypatch.setattr("raygal.sweep.cluster_capacity", lambda local: {"CPU": stand_in.cores, "GPU": 0})
+    monkeypatch.setattr("raygal.sweep._runner", lambda workers: stand_in.run_jobs)
+    monkeypatch.setattr("raygal.sweep.worker.STORE_PAUSES", (0, 0))
     return stand_in
 
 
@@ -66,14 +75,17 @@ def go(ray, write_space, store):
     return go
 
 
-def test_running_again_trains_nothing_and_widening_trains_only_what_is_new(go, ray):
-    assert go(SPACE, dry_run=True).summary == "space: 20 cells planned, 0 stored, 20 to do."
+def test_running_again_trains_nothing_and_widening_trains_only_what_is_new(
+    go, ray, write_space, store, capsys
+):
+    assert describe(read_space(write_space(SPACE)), store) == "space: 20 cells planned, 0 stored, 20 to do."
     assert not ray.jobs
     go(SPACE)
     assert len(ray.cells) == 20
     go(SPACE)
     assert not ray.jobs
-    assert go(SPACE, "seed=range(3)").summary == "space: 30 cells planned, 20 stored, 10 to do."
+    go(SPACE, "seed=range(3)")
+    assert capsys.readouterr().err.endswith("30 cells planned, 20 stored, 10 to do.\n100%: 30 of 30 cells\n")
     assert [cell.seed for cell in ray.cells] == [2] * 10
 
 
@@ -100,7 +112,7 @@ def test_the_best_complete_point_runs_the_grid(go, store):
 def test_an_interrupted_search_ends_as_an_undisturbed_one_and_is_kept_when_widened(go, ray, store, tmp_path):
     calm = Store(tmp_path / "calm")
     go(SPACE + SEARCH, store=calm)
-    ray.limit = 6
+    ray.limit = 4
     with pytest.raises(Stop):
         go(SPACE + SEARCH)
     ray.limit = None
@@ -108,6 +120,31 @@ def test_an_interrupted_search_ends_as_an_undisturbed_one_and_is_kept_when_widen
     pd.testing.assert_frame_equal(store.sweeps.get("space").searches, calm.sweeps.get("space").searches)
     go(SPACE + SEARCH, "budget=1C,2C,5C")
     assert [cell.budget for cell in ray.cells] == ["2C"] * 10
+
+
+def test_a_winner_is_not_reused_by_a_sweep_that_lacks_the_arms_it_was_scored_on(go, ray, store, tmp_path):
+    fresh = go(SPACE + SEARCH, "budget=20C", store=Store(tmp_path / "fresh")).sweep
+    few = go(SPACE + SEARCH, "budget=1C").sweep
+    many = go(SPACE + SEARCH, "budget=20C").sweep
+    pd.testing.assert_frame_equal(many.searches, fresh.searches)
+    assert many.searches["validation_accuracy"].tolist() != few.searches["validation_accuracy"].tolist()
+    go(SPACE + SEARCH, "budget=1C")
+    assert not ray.jobs
+
+
+def test_a_searchs_points_depend_neither_on_the_machine_nor_on_how_often_it_was_extended(go, ray, tmp_path):
+    go(SPACE + SEARCH, "search.num_samples=4")
+    extended = go(SPACE + SEARCH, "search.num_samples=10").sweep.searches
+    ray.cores = 16
+    at_once = go(SPACE + SEARCH, "search.num_samples=10", store=Store(tmp_path / "large")).sweep.searches
+    pd.testing.assert_frame_equal(extended, at_once)
+    assert len({cell.lr for cell in ray.jobs[0].cells}) == 3
+
+
+def test_cells_that_differ_only_in_epochs_share_a_job(go, ray, monkeypatch):
+    monkeypatch.setattr("raygal.sweep.jobs.JOB_CELLS", 1)
+    go(SPACE, "epochs=2,3,4")
+    assert [[cell.epochs for cell in job.cells] for job in ray.jobs] == [[2, 3, 4]] * 20
 
 
 def test_a_cell_that_always_fails_is_named_and_spares_its_pack_mates(ray, write_space, store, tmp_path):
@@ -130,7 +167,7 @@ def test_a_cell_that_always_kills_its_worker_spares_its_pack_mates(go, ray, stor
 
 
 def test_a_pack_that_runs_out_of_memory_is_split(go, store, monkeypatch):
-    fit, refused = models.fit, []
+    fit, refused = models.train, []
 
     def cramped(pack):
         if len(pack.tasks) > 2:
@@ -138,7 +175,7 @@ def test_a_pack_that_runs_out_of_memory_is_split(go, store, monkeypatch):
             raise MemoryError
         return fit(pack)
 
-    monkeypatch.setattr(models, "fit", cramped)
+    monkeypatch.setattr(models, "train", cramped)
     assert go(SPACE).failures == []
     assert refused
     assert len(store.results.read()) == 20
@@ -154,9 +191,36 @@ def test_the_cells_of_a_damaged_file_are_trained_again(go, ray, store):
     assert len(pd.read_parquet(f"{store.uri}/results")) == 20
 
 
-def test_a_worker_that_sees_another_store_explains_before_it_trains(tmp_path):
-    report = Worker(Orders(str(tmp_path), "probes/unseen", {}, 1), tmp_path, gpu=0).run([])
-    assert "Every node needs the same store" in report.fatal
+def test_a_worker_that_sees_another_store_explains_before_it_trains(ray, tmp_path):
+    result = Worker({"store": str(tmp_path), "probe": "probes/unseen", "plugins": {}}, tmp_path, 0).run([])
+    assert "Every node needs the same store" in result.fatal
+
+
+@pytest.mark.parametrize("errors", [2, 3])
+def test_a_passing_error_of_the_store_costs_a_retry_and_a_lasting_one_stops_the_sweep(
+    go, store, monkeypatch, capsys, errors
+):
+    write, outage = Files.write, [StoreError("Slow down.")] * errors
+
+    def unreliable(files, path, content):
+        if path.startswith("results/") and outage:
+            raise outage.pop()
+        write(files, path, content)
+
+    monkeypatch.setattr(Files, "write", unreliable)
+    with pytest.raises(RaygalError, match="Slow down") if errors == 3 else nullcontext():
+        go(SPACE)
+    last_line = "Stopped at 0 of 20 cells" if errors == 3 else "100%: 20 of 20 cells"
+    assert (capsys.readouterr().err.splitlines()[-1], outage) == (last_line, [])
+
+
+def test_a_sweep_returns_its_own_cells_though_another_took_its_name(go, ray, store):
+    def meanwhile(job):
+        ray.crashes = lambda job: False
+        go(SPACE, "budget=2C", "seed=7")
+
+    ray.crashes = meanwhile
+    assert set(go(SPACE).sweep.cells["budget"]) == {"1C", "5C"}
 
 
 def test_a_missing_graph_stops_the_sweep_unless_it_is_skipped(go, store, tmp_path, monkeypatch):
@@ -176,20 +240,3 @@ def test_louvain_labels_stand_beside_a_graphs_own(go, store):
         "karate+louvain": "louvain",
     }
     assert set(graphs["karate+louvain"]["about"]["second_seed_agreement"]) == {"1", "5"}
-
-
-@pytest.mark.parametrize(("gpus", "share", "trials"), [(0, 0, 8), (1, 0.5, 2), (16, 0.5, 8)])
-def test_gpu_auto_takes_what_the_machine_has(write_space, store, gpus, share, trials):
-    from raygal.sweep.plan import plan_for
-
-    resources = cluster._with_gpu_share(Resources(), plan_for(read_space(write_space(SPACE)), store), gpus)
-    assert cluster._within(resources, {"CPU": 8, "GPU": gpus}) == Resources(gpu=share, trials=trials)
-
-
-def test_gpus_that_the_autoscaler_has_yet_to_add_are_counted(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    assert cluster._may_come("GPU") == 0
-    head, worker = '{"resources": {}, "max_workers": 0}', '{"resources": {"GPU": 2}, "max_workers": 5}'
-    config = f'{{"max_workers": 3, "available_node_types": {{"head": {head}, "worker": {worker}}}}}'
-    (tmp_path / "ray_bootstrap_config.yaml").write_text(config)
-    assert cluster._may_come("GPU") == 6

@@ -1,7 +1,8 @@
 """Labelled nodes as batches to learn from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,37 +11,45 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor
 
 from raygal.graph import Graph, Labels, Nodes, once_per_graph
-from raygal.models.fused.field import Field, build_field
-from raygal.models.fused.operators import padded
+from raygal.models.fused.dropout import Dropout, Mask
+from raygal.models.fused.field import Field, dense_field, own_fields
+from raygal.models.fused.operators import Branched
 from raygal.models.fused.sizing import Plan
 
 
 @dataclass(frozen=True)
 class Batch:
     field: Field
-    classes: Tensor  # (cells, 1, targets)
-    shares: Tensor  # (cells, 1, targets): each target's share of its cell's mean loss; 0 for padding
+    one_hot: Tensor  # (cells, classes, targets)
+    shares: Tensor  # (cells, 1, targets): each target's share of its cell's mean loss; 0 if it has no label
+    masks: Sequence[Mask] = ()  # for each hidden layer, if there is dropout
 
     def loss(self, logits: Tensor) -> Tensor:
-        """(cells,) mean cross-entropy."""
-        return -(logits.log_softmax(1).gather(1, self.classes) * self.shares).sum((1, 2))
+        """(cells,) mean cross-entropy of (cells, classes, targets) logits."""
+        return -(logits.log_softmax(1) * self.one_hot * self.shares).sum((1, 2))
 
-    def gradient(self, logits: Tensor) -> Tensor:
-        """The gradient of the summed `loss` by the logits, which needs no logarithm."""
-        return logits.softmax(1).mul_(self.shares).scatter_add_(1, self.classes, -self.shares)
+    def with_input_dropout(self, dropout: Dropout) -> "Batch":
+        first = copy(self.field.first)
+        assert isinstance(first, Branched)
+        first.chain = [dropout.thin(first.chain[0], first.nodes), *first.chain[1:]]
+        return replace(self, field=replace(self.field, first=first))
 
 
 LazyBatch = Callable[[], Batch]
 
 
-def batches(plan: Plan, labels: Sequence[Labels], n_parts: int) -> list[LazyBatch]:
+def batches(
+    plan: Plan, labels: Sequence[Labels], n_parts: int, dropout: Dropout | None = None
+) -> list[LazyBatch]:
     """Each cell's labels in `n_parts` batches, whose losses add up to the mean loss over all of them.
 
     A batch is kept once it is built, unless memory is so short that only one fits at a time.
     """
     totals = [len(cell.nodes) for cell in labels]
     parts = zip(*(nearby_parts(plan.pack.graph, cell, n_parts) for cell in labels), strict=True)
-    builders = [partial(_build, plan, part, totals) for part in parts if any(len(p.nodes) for p in part)]
+    builders = [
+        partial(_build, plan, part, totals, dropout) for part in parts if any(len(p.nodes) for p in part)
+    ]
     return [builder if plan.part_size else cache(builder) for builder in builders]
 
 
@@ -57,15 +66,33 @@ def breadth_first_position(graph: Graph) -> Nodes:
     return np.argsort(reverse_cuthill_mckee(graph.adjacency, symmetric_mode=True))
 
 
-def _build(plan: Plan, labels: Sequence[Labels], totals: Sequence[int]) -> Batch:
-    graph, device = plan.pack.graph, plan.pack.device
-    reaches = [plan.reach(cell.nodes) for cell in labels]
-    classes = padded([cell.classes.astype(np.int64) for cell in labels])
-    shares = padded(
-        [np.full(len(cell.nodes), 1 / n, np.float32) for cell, n in zip(labels, totals, strict=True)]
+def field_of(plan: Plan, targets: Sequence[Nodes]) -> Field:
+    """A receptive field for each cell's targets, which keep their order."""
+    reaches = [plan.reach(nodes) for nodes in targets]
+    rows = np.max([plan.padded_rows(cell) for cell in reaches], axis=0).tolist()
+    pack = plan.pack
+    return own_fields(pack.graph, reaches, rows, plan.architecture.hops, plan.gathered, pack.device.name)
+
+
+def _build(plan: Plan, labels: Sequence[Labels], totals: Sequence[int], dropout: Dropout | None) -> Batch:
+    pack, device = plan.pack, plan.pack.device.name
+    counts = torch.tensor([len(cell.nodes) for cell in labels], device=device)
+    nodes, classes = (
+        torch.as_tensor(np.concatenate(arrays, dtype=np.int32), device=device)
+        for arrays in zip(*labels, strict=True)
     )
-    return Batch(
-        build_field(graph, reaches, plan.architecture.hops, plan.gathered, device),
-        torch.as_tensor(classes[:, None], device=device),
-        torch.as_tensor(shares[:, None], device=device),
-    )
+    cells = torch.repeat_interleave(counts, output_size=len(nodes))
+    if plan.dense:
+        targets, columns = nodes.unique(return_inverse=True)
+        shared = plan.reach(targets.long().numpy(force=True))
+        field = dense_field(pack.graph, shared, plan.architecture.hops, device, plan.dtype)
+    else:
+        field = field_of(plan, [cell.nodes for cell in labels])
+        columns = torch.arange(len(nodes), device=device) - (counts.cumsum(0) - counts)[cells]
+
+    shape = (len(labels), pack.n_classes, field.nodes[-1].shape[-1])
+    one_hot = torch.zeros(shape, dtype=plan.dtype, device=device)
+    one_hot[cells, classes, columns] = 1
+    shares = one_hot.sum(1, keepdim=True) / torch.tensor(totals, device=device)[:, None, None]
+    masks = [dropout.mask(rows, layer) for layer, rows in enumerate(field.nodes[:-1])] if dropout else []
+    return Batch(field, one_hot, shares.to(plan.dtype), masks)

@@ -1,29 +1,22 @@
-"""The network. SGC is one layer that takes several hops, and GCN takes one hop in each layer."""
+"""The weights of a group of cells, and the passes forward and backward through them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from raygal.graph import Graph
-from raygal.models.fused.dropout import Dropout
-from raygal.models.fused.field import Field
-from raygal.models.fused.operators import Shared
-from raygal.models.pack import Pack
-from raygal.seeds import stream
-
-
-@dataclass(frozen=True)
-class Architecture:
-    hops: int  # taken by the first layer
-    widths: tuple[int, ...]  # of each layer's output, ending with the classes
-
-    def shapes(self, graph: Graph) -> list[tuple[int, int]]:
-        return list(pairwise([graph.n_features or graph.n_nodes, *self.widths]))
+from raygal.models.fused.batches import Batch
+from raygal.models.fused.cuda import in_tiles
+from raygal.models.fused.dropout import Mask
+from raygal.models.fused.field import Blocks, Field, Hop, padded_size
+from raygal.models.fused.sizing import Plan
+from raygal.seeds import per_seed, stream
 
 
 class _Normal(NamedTuple):
@@ -43,12 +36,13 @@ class _Normal(NamedTuple):
         return (gradient - gradient.mean(1, keepdim=True) - along) * self.scale
 
 
-class Hidden(NamedTuple):
-    """One hidden layer's values, each (cells, rows, width)."""
+class _Hidden(NamedTuple):
+    """One hidden layer's values, each (cells, rows, width), as the pass backward needs them."""
 
     normal: _Normal | None
     active: Tensor  # after ReLU and dropout
-    spread: Tensor  # after the hop to the next layer's nodes
+    inputs: Tensor  # what the next layer's weights multiplied: `active`, before or after the hop
+    weights: Tensor  # the next layer's, in the precision of the values
 
 
 @dataclass(frozen=True)
@@ -56,80 +50,131 @@ class Network:
     weights: list[Tensor]  # (cells, in, out) for each layer
     biases: list[Tensor]  # (cells, 1, out)
     gains: list[Tensor]  # (cells, 1, out) for each hidden layer, if it has batch norm
-    dropout: Dropout | None = None
-    input_dropout: Dropout | None = None
+    rounded: Tensor | None = None  # the first layer's weights as its product takes them, if not in float32
+    compile: bool = False
 
     @classmethod
-    def initial(
-        cls, pack: Pack, architecture: Architecture, seeds: Sequence[int], layout: tuple[int, ...]
-    ) -> "Network":
-        """Glorot's uniform weights, drawn from each cell's seed. The first layer's lie in `layout` order."""
-        graph, settings, device = pack.graph, pack.settings, pack.device
-        shapes = architecture.shapes(graph)
-        weights = [
-            torch.as_tensor(np.stack([glorot(seed, layer, shape) for seed in seeds]), device=device)
-            for layer, shape in enumerate(shapes)
-        ]
-        weights[0] = weights[0].permute(layout).contiguous().permute(np.argsort(layout).tolist())
-        biases = [torch.zeros(len(seeds), 1, width, device=device) for width in architecture.widths]
-        gains = [torch.ones_like(bias) for bias in biases[:-1] if settings.batch_norm]
-
-        def dropout(rate: float | None, width: int, n_items: int) -> Dropout | None:
-            return Dropout(rate, width, n_items, seeds, device) if rate else None
-
-        hidden = dropout(settings.dropout, architecture.widths[0], graph.n_nodes)
-        inputs = dropout(settings.input_dropout, 1, graph.n_nodes + shapes[0][0])
-        return cls(weights, biases, gains, hidden, inputs)
+    def initial(cls, plan: Plan, seeds: Sequence[int]) -> "Network":
+        """Glorot's uniform weights, drawn from each cell's seed."""
+        device, weights = plan.pack.device.name, []
+        for layer, shape in enumerate(plan.architecture.shapes(plan.pack.graph)):
+            draws, positions = per_seed(seeds, partial(glorot, layer=layer, shape=shape))
+            weights.append(torch.as_tensor(draws, device=device)[torch.as_tensor(positions, device=device)])
+        if plan.dense or plan.gathered:  # The features' padding meets weights that stay 0.
+            n_features = weights[0].shape[1]
+            weights[0] = pad(weights[0], (0, 0, 0, padded_size(n_features, plan.dtype) - n_features))
+        for layer in range(len(weights) if plan.dense else 1):
+            laid_out = weights[layer].permute(plan.layout).contiguous()
+            weights[layer] = laid_out.permute(np.argsort(plan.layout).tolist())
+        biases = [torch.zeros(len(seeds), 1, width, device=device) for width in plan.architecture.widths]
+        gains = [torch.ones_like(bias) for bias in biases[:-1] if plan.pack.settings.batch_norm]
+        rounded = None if plan.dtype == torch.float32 else weights[0].to(plan.dtype)
+        return cls(weights, biases, gains, rounded, plan.compile)
 
     @property
     def parameters(self) -> list[Tensor]:
         """The first layer's weights and bias, and then the rest."""
         return [*chain(*zip(self.weights, self.biases, strict=True)), *self.gains]
 
-    def forward(self, field: Field, step: int | None = None) -> tuple[Tensor, list[Hidden]]:
-        """(cells, classes, targets) logits, and what `backward` needs. A training `step` has dropout."""
-        if self.input_dropout and step is not None:
-            assert isinstance(field.first, Shared)
-            self.input_dropout.thin(field.first.chain[0], field.first.nodes, step)
-        values, kept = field.first(self.weights[0]), []
-        for layer, hop in enumerate(field.hops):
-            normal = _Normal.of(values) if self.gains else None
-            values = normal.values * self.gains[layer] if normal else values
-            active = values.add_(self.biases[layer]).relu_()
-            if self.dropout and step is not None:
-                active = self.dropout(active, field.nodes[layer], step, layer)
-            kept.append(Hidden(normal, active, hop(active)))
-            values = torch.bmm(self.weights[layer + 1].mT, kept[-1].spread.mT).mT
-        # Softmax and sums are far faster along the many targets than along the few classes.
-        return values.mT.contiguous().add_(self.biases[-1].mT), kept
+    def copy(self, cells: Sequence[int]) -> "Network":
+        """Of some of the cells, to predict with."""
+        index = torch.tensor(cells, device=self.weights[0].device)
+        groups = (self.weights, self.biases, self.gains)
+        weights, biases, gains = ([tensor[index] for tensor in group] for group in groups)
+        return Network(weights, biases, gains)
 
-    def backward(self, field: Field, kept: Sequence[Hidden], gradient: Tensor) -> list[Tensor]:
-        """From the gradient by a training step's logits to those by `parameters`.
+    def logits(self, field: Field) -> Tensor:
+        """(cells, classes, targets), without dropout."""
+        return self._forward(field)[0].float().add_(self.biases[-1]).mT
+
+    def gradients(self, batch: Batch) -> list[Tensor]:
+        """Of each cell's loss on the batch, by `parameters`.
 
         Autograd gives the same, as the tests check, but takes longer than a small pack's arithmetic.
         """
-        gradient = gradient.mT
+        outputs, hidden = self._forward(batch.field, batch.masks)
+        gradient, by_bias = self._run(
+            _cross_entropy, outputs, self.biases[-1], batch.one_hot.mT, batch.shares.mT
+        )
         weights: list[Tensor] = []
         gains: list[Tensor] = []
-        biases = [gradient.sum(1, keepdim=True)]
-        for layer, (normal, active, spread) in reversed(list(enumerate(kept))):
-            weights.insert(0, torch.bmm(spread.mT, gradient))
-            scaled = self.weights[layer + 1] * (self.dropout.scale if self.dropout else 1)
-            # A value is above zero just where it passed both ReLU and dropout.
-            gradient = field.hops[layer].backward(torch.bmm(gradient, scaled.mT)).mul_(active.sign_())
-            biases.insert(0, gradient.sum(1, keepdim=True))
+        biases = [by_bias]
+        for layer, (normal, active, inputs, weight) in reversed(list(enumerate(hidden))):
+            hop = batch.field.hops[layer]
+            gradient = gradient if _hop_first(hop, weight) else hop.backward(gradient)
+            weights.insert(0, _product(hop, inputs.mT, gradient))
+            scaled = weight * batch.masks[layer].scale if batch.masks else weight
+            gradient = _product(hop, gradient, scaled.mT)
+            gradient = hop.backward(gradient) if _hop_first(hop, weight) else gradient
+            gradient, by_bias = self._run(_through_relu, gradient, active)
+            biases.insert(0, by_bias)
             if normal:
                 gains.insert(0, (gradient * normal.values).sum(1, keepdim=True))
                 gradient = normal.backward(gradient * self.gains[layer])
-        return Network([field.first.backward(gradient), *weights], biases, gains).parameters
+        return Network([batch.field.first.backward(gradient), *weights], biases, gains).parameters
 
-    def cell(self, index: int) -> "Network":
-        """One cell's weights, to predict with."""
-        groups = (self.weights, self.biases, self.gains)
-        weights, biases, gains = ([tensor[index, None] for tensor in group] for group in groups)
-        return Network(weights, biases, gains)
+    def _forward(self, field: Field, masks: Sequence[Mask] = ()) -> tuple[Tensor, list[_Hidden]]:
+        """The last layer's (cells, targets, classes) outputs before its bias, and the hidden layers."""
+        values, hidden = field.first(self.weights[0] if self.rounded is None else self.rounded), []
+        for layer, hop in enumerate(field.hops):
+            normal = _Normal.of(values) if self.gains else None
+            values = normal.values * self.gains[layer] if normal else values
+            dropout = (masks[layer].draw(), masks[layer].draw_of) if masks else ()
+            (active,) = self._run(_activate, values, self.biases[layer], *dropout)
+            weight = self.weights[layer + 1].to(active.dtype)
+            inputs = hop(active) if _hop_first(hop, weight) else active
+            values = _times(inputs, weight) if _hop_first(hop, weight) else hop(_times(inputs, weight))
+            hidden.append(_Hidden(normal, active, inputs, weight))
+        # Softmax and sums are far faster along the many targets than along the few classes.
+        return values.mT.contiguous().mT, hidden
+
+    def _run(self, function: Callable[..., list[Tensor]], *arguments: Tensor | None) -> list[Tensor]:
+        """An elementwise function from below. Those take and give their values as (cells, width, *rows)."""
+        flipped = [tensor.mT if tensor is not None and tensor.ndim == 3 else tensor for tensor in arguments]
+        return [result.mT for result in (in_tiles(function) if self.compile else function)(*flipped)]
 
 
 def glorot(seed: int, layer: int, shape: tuple[int, int]) -> np.ndarray:
     uniform = stream(seed, f"weights {layer}").random(shape, np.float32)
-    return (2 * uniform - 1) * (6 / sum(shape)) ** 0.5
+    uniform -= 0.5
+    uniform *= 2 * (6 / sum(shape)) ** 0.5
+    return uniform
+
+
+def _hop_first(hop: Hop, weights: Tensor) -> bool:
+    """(S H) W or S (H W). A cell's own hop leaves few rows, and a shared one is cheapest on few columns."""
+    return isinstance(hop, Blocks) or weights.shape[1] < weights.shape[2]
+
+
+def _times(values: Tensor, weights: Tensor) -> Tensor:
+    """values @ weights, with the rows last in memory."""
+    return torch.bmm(weights.mT, values.mT).mT
+
+
+def _product(hop: Hop, left: Tensor, right: Tensor) -> Tensor:
+    """left @ right, laid out as the `hop` reads it."""
+    return torch.bmm(left, right) if isinstance(hop, Blocks) else _times(left, right)
+
+
+def _activate(
+    values: Tensor, bias: Tensor, draws: Tensor | None = None, draw_of: Tensor | None = None
+) -> list[Tensor]:
+    """The bias, ReLU and dropout, in place."""
+    active = values.add_(bias.to(values.dtype)).relu_()
+    if draws is not None:
+        active.mul_(draws if draw_of is None else draws.index_select(0, draw_of))
+    return [active]
+
+
+def _through_relu(gradient: Tensor, active: Tensor) -> list[Tensor]:
+    """The gradients before ReLU and by the bias. A value is above 0 just where it passed ReLU and dropout."""
+    return _with_sum(gradient.mul_(active.sign()))
+
+
+def _cross_entropy(outputs: Tensor, bias: Tensor, one_hot: Tensor, shares: Tensor) -> list[Tensor]:
+    """Its gradients by the outputs and by the bias."""
+    return _with_sum(outputs.add(bias.to(outputs.dtype)).softmax(1).sub_(one_hot).mul_(shares))
+
+
+def _with_sum(gradient: Tensor) -> list[Tensor]:
+    return [gradient, gradient.sum(list(range(2, gradient.ndim)), keepdim=True)]

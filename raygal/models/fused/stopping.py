@@ -19,30 +19,25 @@ class EarlyStopping:
     """
 
     def __init__(self, plan: Plan, network: Network, tasks: Sequence[Task]) -> None:
-        labels, device = [task.validation for task in tasks], plan.pack.device
+        labels, device = [task.validation for task in tasks], plan.pack.device.name
         self.batches = batches(plan, labels, plan.n_parts(max(len(cell.nodes) for cell in labels)))
-        self.network, self.patience = network, plan.pack.settings.patience or 0
+        self.network, self.best = network, network.copy(range(len(tasks)))
         self.looks_every = 1 if device == "cpu" else GPU_LOOKS_EVERY
-        self.best = [parameter.clone() for parameter in network.parameters]
+        self.patience = torch.tensor([task.settings.patience for task in tasks], device=device)
         self.lowest = torch.full((len(tasks),), torch.inf, device=device)
-        self.waited = torch.zeros(len(tasks), dtype=torch.int64, device=device)
-        self.epochs = torch.zeros_like(self.waited)
+        self.waited, self.epochs = torch.zeros_like(self.patience), torch.zeros_like(self.patience)
 
-    def all_stopped_after(self, epoch: int) -> bool:
+    def end_epoch(self) -> None:
         built = (build() for build in self.batches)
-        loss = torch.stack([batch.loss(self.network.forward(batch.field)[0]) for batch in built]).sum(0)
+        loss = torch.stack([batch.loss(self.network.logits(batch.field)) for batch in built]).sum(0)
         running = self.waited < self.patience
         # The first epoch always counts, so a cell that diverges at once is not passed off as untrained.
-        improved = running & ((loss < self.lowest) | (epoch == 0))
-        self.lowest = torch.where(improved, loss, self.lowest)
-        self.waited = torch.where(improved, 0, self.waited + 1)
+        improved = running & ((loss < self.lowest) | (self.epochs == 0))
+        torch.where(improved, loss, self.lowest, out=self.lowest)
+        self.waited.add_(1).masked_fill_(improved, 0)
         self.epochs += running
-        for best, parameter in zip(self.best, self.network.parameters, strict=True):
+        for best, parameter in zip(self.best.parameters, self.network.parameters, strict=True):
             torch.where(improved[:, None, None], parameter, best, out=best)
-        return epoch % self.looks_every == 0 and bool((self.waited >= self.patience).all())
 
-    def restore_best(self) -> list[int]:
-        """Give each cell its best weights, and return the epochs that it ran."""
-        for best, parameter in zip(self.best, self.network.parameters, strict=True):
-            parameter.copy_(best)
-        return self.epochs.tolist()
+    def all_stopped(self, epoch: int) -> bool:
+        return epoch % self.looks_every == 0 and bool((self.waited >= self.patience).all())

@@ -1,110 +1,137 @@
 """The training loop."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from raygal.graph import Graph, once_per_graph
-from raygal.models.fused.adam import Adam
-from raygal.models.fused.batches import LazyBatch, batches, breadth_first_position, nearby_parts
-from raygal.models.fused.field import Field, build_field, reach
-from raygal.models.fused.network import Architecture, Network
-from raygal.models.fused.operators import Gathered, Shared
-from raygal.models.fused.sizing import Plan, free_memory, groups, plan_for
+from raygal.models.fused.adam import Adam, CpuAdam
+from raygal.models.fused.architecture import Architecture
+from raygal.models.fused.batches import LazyBatch, batches, breadth_first_position, field_of, nearby_parts
+from raygal.models.fused.cuda import Replayed
+from raygal.models.fused.dropout import INPUT, Dropout
+from raygal.models.fused.field import whole_dense_field, whole_field
+from raygal.models.fused.grouping import Run, groups, runs_of
+from raygal.models.fused.network import Network
+from raygal.models.fused.sizing import Plan, plan_for
 from raygal.models.fused.stopping import EarlyStopping
-from raygal.models.pack import Fit, Pack, Task
+from raygal.models.pack import Fits, Pack, Task
+
+REPLAYED_BYTES = 2**32  # A larger group keeps a GPU busy without a CUDA graph.
 
 
-def fit(pack: Pack, architecture: Architecture) -> Iterator[Fit]:
-    plan = plan_for(pack, architecture)
-    pack = replace(pack, memory=free_memory(pack))
-    plan = replace(plan, pack=pack)
-    # Trained weights wait for their turn to predict, so only so many cells are in hand at a time.
-    window = max(1, min(free_memory(pack) // 4, 2**29) // plan.weight_bytes)
-    for start in range(0, len(pack.tasks), window):
-        tasks = pack.tasks[start : start + window]
-        trained: dict[int, tuple[Plan, Network, int]] = {}
-        for chosen, group in groups(plan, tasks):
-            network, epochs = train(chosen, [tasks[i] for i in group])
-            trained |= {i: (chosen, network.cell(place), epochs[place]) for place, i in enumerate(group)}
-        for chosen, network, epochs_run in (trained.pop(i) for i in range(len(tasks))):
-            yield Fit(predict(chosen, network), epochs_run)
+def fit(pack: Pack, architecture: Architecture) -> Iterator[Fits]:
+    for plan, runs in groups(plan_for(pack, architecture), runs_of(pack.tasks)):
+        yield from _fit_group(plan, runs)
 
 
-def train(plan: Plan, tasks: Sequence[Task]) -> tuple[Network, list[int]]:
-    """Adam on each cell's mean cross-entropy. Returns the weights, and the epochs that each cell ran."""
-    pack, settings = plan.pack, plan.pack.settings
-    assert settings.lr and settings.epochs
-    layout = (Gathered if plan.gathered else Shared).layout
-    network = Network.initial(pack, plan.architecture, [task.seed for task in tasks], layout)
-    parameters = network.parameters
-    # Only the first layer's weights and bias decay, as in Kipf and Welling's GCN.
-    first = Adam(parameters[:2], settings.lr, settings.weight_decay or 0)
-    rest = Adam(parameters[2:], settings.lr, 0) if parameters[2:] else None
-    steps = _steps(plan, tasks)
-    stopping = EarlyStopping(plan, network, tasks) if settings.patience else None
-
-    torch.set_flush_denormal(True)  # Decaying weights turn denormal, which a CPU is very slow to multiply.
-    try:
-        for epoch in range(settings.epochs):
-            for step, parts in enumerate(steps, start=epoch * len(steps)):
-                gradients = _gradients(network, parts, step)
-                if pack.replica[1] > 1:
-                    gradients = _sum_over_replicas(gradients)
-                first.step(gradients[:2])
-                if rest:
-                    rest.step(gradients[2:])
-            if stopping and stopping.all_stopped_after(epoch):
-                break
-    finally:
-        torch.set_flush_denormal(False)
-    return network, stopping.restore_best() if stopping else [settings.epochs] * len(tasks)
+def _fit_group(plan: Plan, runs: Sequence[Run]) -> Iterator[Fits]:
+    training = Training(plan, [run.task for run in runs])
+    at_a_time = 1 if plan.part_size else plan.capacity()
+    for stop in sorted({stop for run in runs for stop in run.stops}):
+        network, epochs = training.until(stop)
+        due = [(position, cell) for cell, run in enumerate(runs) for position in run.stops.get(stop, [])]
+        for start in range(0, len(due), at_a_time):
+            positions, cells = zip(*due[start : start + at_a_time], strict=True)
+            yield Fits(positions, predict(plan, network.copy(cells)), [epochs[cell] for cell in cells])
 
 
-def predict(plan: Plan, network: Network) -> NDArray[np.float32]:
-    """(nodes, classes) logits from a network of one cell."""
-    graph, device = plan.pack.graph, plan.pack.device
+class Training:
+    """Adam on the mean cross-entropy of each task of a group."""
+
+    def __init__(self, plan: Plan, tasks: Sequence[Task]) -> None:
+        self.plan, self.tasks, self.epoch = plan, tasks, 0
+        self.network = Network.initial(plan, [task.seed for task in tasks])
+        parameters = self.network.parameters
+        lr, decay = (parameters[0].new_tensor(self._each(key)) for key in ("lr", "weight_decay"))
+        # Only the first layer's weights and bias decay, as in Kipf and Welling's GCN.
+        decays = [decay, decay, *[torch.zeros_like(decay)] * (len(parameters) - 2)]
+        self.adam = (
+            CpuAdam(parameters, lr, decays)
+            if lr.is_cpu and not plan.dense
+            else Adam(parameters, lr, decays, self.network.rounded, plan.compile)
+        )
+
+        graph, widths = plan.pack.graph, plan.architecture.widths
+        n_inputs = graph.n_nodes + plan.architecture.shapes(graph)[0][0]
+        self.dropout = self._dropout("dropout", (graph.n_nodes, widths[0]), range(len(widths) - 1))
+        self.input_dropout = self._dropout("input_dropout", (n_inputs, 1), [INPUT])
+        self.steps = self._steps()
+        self.stopping = EarlyStopping(plan, self.network, tasks) if tasks[0].settings.patience else None
+
+    def until(self, stop: int) -> tuple[Network, list[int]]:
+        """Go on to epoch `stop`. Returns the weights to predict with, and the epochs that each cell ran."""
+        stopping = self.stopping
+        clocks = [part for part in (self.adam, self.dropout, self.input_dropout) if part]
+        steps = [self._replayed(partial(self._step, parts)) for parts in self.steps]
+        validate = self._replayed(stopping.end_epoch) if stopping else None
+        torch.set_flush_denormal(True)  # Decaying weights turn denormal, which a CPU multiplies very slowly.
+        try:
+            while self.epoch < stop and not (stopping and stopping.all_stopped(self.epoch)):
+                for number, step in enumerate(steps, start=self.epoch * len(steps)):
+                    for clock in clocks:
+                        clock.begin_step(number)
+                    step()
+                if validate:
+                    validate()
+                self.epoch += 1
+        finally:
+            torch.set_flush_denormal(False)
+        return (
+            (stopping.best, stopping.epochs.tolist())
+            if stopping
+            else (self.network, [stop] * len(self.tasks))
+        )
+
+    def _step(self, parts: Sequence[LazyBatch]) -> None:
+        """On the loss that the parts add up to. A replica that has no part contributes zeros."""
+        total: Sequence[Tensor] = []
+        for part in parts:
+            batch = part().with_input_dropout(self.input_dropout) if self.input_dropout else part()
+            gradients = self.network.gradients(batch)
+            total = [ours + new for ours, new in zip(total, gradients, strict=True)] if total else gradients
+        total = total or [torch.zeros_like(parameter) for parameter in self.network.parameters]
+        self.adam.step(_sum_over_replicas(total) if self.plan.pack.device.replica[1] > 1 else total)
+
+    def _steps(self) -> list[list[LazyBatch]]:
+        """For each step of an epoch, the batches whose gradients this process adds up."""
+        plan, (rank, replicas) = self.plan, self.plan.pack.device.replica
+        n_steps = plan.n_steps(self.tasks[0])
+        steps = []
+        for labels in zip(
+            *(nearby_parts(plan.pack.graph, t.train, n_steps) for t in self.tasks), strict=True
+        ):
+            n_parts = max(replicas, plan.n_parts(max(len(cell.nodes) for cell in labels)))
+            steps.append(batches(plan, labels, n_parts, self.dropout)[rank::replicas])
+        return steps
+
+    def _replayed(self, function: Callable[[], None]) -> Callable[[], None]:
+        plan = self.plan
+        launches_dominate = plan.dense and len(self.tasks) * plan.cell_bytes() < REPLAYED_BYTES
+        return Replayed(function) if launches_dominate and plan.pack.device.name == "cuda" else function
+
+    def _dropout(self, key: str, shape: tuple[int, int], layers: Sequence[int]) -> Dropout | None:
+        rates, seeds = self._each(key), [task.seed for task in self.tasks]
+        like = torch.empty(0, dtype=self.plan.dtype, device=self.plan.pack.device.name)
+        return Dropout(rates, seeds, shape, layers, like) if layers and any(rates) else None
+
+    def _each(self, key: str) -> list[float]:
+        return [getattr(task.settings, key) or 0 for task in self.tasks]
+
+
+def predict(plan: Plan, network: Network) -> Tensor:
+    """(cells, nodes, classes) logits, on the device."""
+    graph, architecture, device = plan.pack.graph, plan.architecture, plan.pack.device.name
     if not plan.part_size:
-        logits, _ = network.forward(_whole_field(graph, plan.architecture, plan.gathered, device))
-        return logits[0].T.cpu().numpy()
-    scores = np.empty((graph.n_nodes, plan.pack.n_classes), np.float32)
+        shape = (graph, len(architecture.widths), architecture.hops, device)
+        field = whole_dense_field(*shape, plan.dtype) if plan.dense else whole_field(*shape, plan.gathered)
+        return network.logits(field).mT[:, : graph.n_nodes]
+    scores = torch.empty(1, graph.n_nodes, plan.pack.n_classes, device=device)
     for nodes in np.array_split(np.argsort(breadth_first_position(graph)), plan.n_parts(graph.n_nodes)):
-        field = build_field(graph, [plan.reach(nodes)], plan.architecture.hops, plan.gathered, device)
-        logits, _ = network.forward(field)
-        scores[nodes] = logits[0].T.cpu().numpy()
+        scores[:, nodes] = network.logits(field_of(plan, [nodes])).mT[:, : len(nodes)]
     return scores
-
-
-@once_per_graph
-def _whole_field(graph: Graph, architecture: Architecture, gathered: bool, device: str) -> Field:
-    everything = reach(graph, np.arange(graph.n_nodes), len(architecture.widths))
-    return build_field(graph, [everything], architecture.hops, gathered, device)
-
-
-def _gradients(network: Network, parts: Sequence[LazyBatch], step: int) -> Sequence[Tensor]:
-    """Of the loss that the parts add up to. A replica that has no part gives zeros."""
-    total: Sequence[Tensor] = []
-    for part in parts:
-        batch = part()
-        logits, kept = network.forward(batch.field, step)
-        gradients = network.backward(batch.field, kept, batch.gradient(logits))
-        total = [ours + new for ours, new in zip(total, gradients, strict=True)] if total else gradients
-    return total or [torch.zeros_like(parameter) for parameter in network.parameters]
-
-
-def _steps(plan: Plan, tasks: Sequence[Task]) -> list[list[LazyBatch]]:
-    """For each step of an epoch, the batches whose gradients this process adds up."""
-    rank, replicas = plan.pack.replica
-    cells = [nearby_parts(plan.pack.graph, task.train, plan.n_steps(task)) for task in tasks]
-    steps = []
-    for labels in zip(*cells, strict=True):
-        n_parts = max(replicas, plan.n_parts(max(len(cell.nodes) for cell in labels)))
-        steps.append(batches(plan, labels, n_parts)[rank::replicas])
-    return steps
 
 
 def _sum_over_replicas(gradients: Sequence[Tensor]) -> list[Tensor]:

@@ -1,35 +1,35 @@
-"""What is left of a plan, as courses: sequences of steps, each of which waits for the cells of the last."""
+"""A plan, and how much of it the store holds."""
 
 import os
 import platform
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import version
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 import psutil
 
 from raygal.cell import Cell
 from raygal.store import Store
+from raygal.store.sweeps import Sweep
 from raygal.sweep.plan import Plan, sizes_of
-from raygal.sweep.study import Study, study_key
-
-Course: TypeAlias = Iterator[list[Cell]]
+from raygal.sweep.search import Study, study_key
 
 PACKAGES = ("raygal", "torch", "ray", "optuna", "numpy", "scipy", "scikit-learn", "networkit", "networkx")
 
 
-class Progress:
-    """A plan, and how much of it the store holds."""
-
-    def __init__(self, plan: Plan, store: Store, stored: dict[str, float]) -> None:
+class State:
+    def __init__(self, plan: Plan, store: Store, repair: bool = True) -> None:
         self.plan, self.store = plan, store
-        self.stored = stored  # each stored cell's validation accuracy, by id
+        rows = store.results.read(repair=repair)
+        # Each stored cell's validation accuracy, by id.
+        self.accuracies: dict[str, float] = dict(
+            zip(rows["cell_id"], rows["validation_accuracy"], strict=True)
+        )
         self.fixed: list[Cell] = []  # the cells that wait for no search
         self.studies: list[Study] = []
-        search = plan.space.search
-        if not search:
+        if not (search := plan.space.search):
             self.fixed = plan.cells
             return
         applying = {model.name: model.defaults for grid in plan.space.grids for model in grid.axes["model"]}
@@ -38,24 +38,31 @@ class Progress:
             groups[study_key(cell)].append(cell)
         for cells in groups.values():
             if keys := [key for key in search.parameters if key in applying[cells[0].model]]:
-                self.studies.append(Study(cells, keys, search, store))
+                self.studies.append(Study(cells, keys, search, store, self.accuracies))
             else:
                 self.fixed += cells
 
-    def settled(self) -> list[Cell]:
-        """The planned cells whose settings are known."""
-        return self.fixed + [cell for study in self.studies if not study.points_left for cell in study.grid()]
+    def missing(self, cells: Iterable[Cell]) -> list[Cell]:
+        return [cell for cell in cells if cell.id not in self.accuracies]
 
-    def expected(self) -> list[Cell]:
-        """Stand-ins for the cells that searches have yet to ask for, if ASHA stops none."""
-        cells = []
-        for study in self.studies:
-            if study.points_left:
-                cells += study.grid() + study.sample(0) * study.search.seeds * study.points_left
-        return cells
+    def is_complete(self) -> bool:
+        """Searches first go on as far as the stored cells allow."""
+        searched = not any(study.next_cells() or self.missing(study.grid()) for study in self.studies)
+        return searched and not self.missing(self.fixed)
 
-    def record(self) -> None:
-        """Store what a report needs. The cells of an unfinished search stand with its best point so far."""
+    def describe(self) -> str:
+        """Cells that wait for a search have no settings yet, so they count as not stored."""
+        settled = self.fixed + [
+            cell for study in self.studies if not study.points_left for cell in study.grid()
+        ]
+        planned, stored = len(self.plan.cells), len(settled) - len(self.missing(settled))
+        text = f"{self.plan.space.name}: {planned} cells planned, {stored} stored, {planned - stored} to do"
+        if left := sum(study.points_left for study in self.studies):
+            return f"{text}, after a search of {left} points."
+        return f"{text}."
+
+    def record(self) -> Callable[[], Sweep]:
+        """Store what a report needs. An unfinished search stands with its best point so far."""
         record = {
             "space": self.plan.space.document,
             "graphs": self.plan.graphs,
@@ -64,7 +71,7 @@ class Progress:
             "searches": [row for study in self.studies for row in self._points(study)],
         }
         cells = self.fixed + [cell for study in self.studies for cell in study.grid()]
-        self.store.sweeps.put(self.plan.space.name, record, cells)
+        return self.store.sweeps.put(self.plan.space.name, record, cells)
 
     def _points(self, study: Study) -> Iterator[dict[str, Any]]:
         cell, winner = study.cells[0], study.winner
@@ -78,26 +85,6 @@ class Progress:
                 "complete": point["complete"],
                 "winner": point is winner,
             }
-
-
-def courses(progress: Progress) -> list[Course]:
-    def tuned(study: Study) -> Course:
-        if study.points_left:
-            yield from study.run(progress.stored)
-            progress.record()
-        if not study.points_left:
-            yield study.grid()
-
-    return [*map(tuned, progress.studies), iter([progress.fixed])]
-
-
-def describe(progress: Progress) -> str:
-    planned = len(progress.plan.cells)
-    stored = sum(cell.id in progress.stored for cell in progress.settled())
-    text = f"{progress.plan.space.name}: {planned} cells planned, {stored} stored, {planned - stored} to do"
-    if left := sum(study.points_left for study in progress.studies):
-        return f"{text}, after a search of {left} points."
-    return f"{text}."
 
 
 def _environment() -> dict[str, Any]:
