@@ -1,4 +1,4 @@
-"""Run benchmarks, and write their tables into docs/performance.md."""
+"""Run benchmarks, and print the tables of docs/performance.md."""
 
 import os
 import platform
@@ -14,8 +14,11 @@ import click
 
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 # Those that measure memory come first.
-NAMES = ("importing", "suggesting", "growth", "large", "kernels", "cells", "sweeps")
-NEED_RAY = ("growth", "sweeps")
+NAMES = {
+    "cpu": ("importing", "suggesting", "growth", "large", "kernels", "cells", "tuning", "sweeps"),
+    "cuda": ("tuning", "cells", "training"),
+}
+NEEDS = {"growth": ["ray"], "sweeps": ["ray"], "training": ["jax", "optax"]}
 
 
 def hardware(device: str) -> str:
@@ -27,23 +30,27 @@ def hardware(device: str) -> str:
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(NAMES))
-@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="cuda runs `cells` alone.")
-def main(names: tuple[str, ...], device: str) -> None:
-    """Run NAMES, or all of the benchmarks."""
+@click.argument("names", nargs=-1, type=click.Choice(sorted({*NAMES["cpu"], *NAMES["cuda"]})))
+@click.option("--device", type=click.Choice(list(NAMES)), default="cpu")
+@click.option("--write", is_flag=True, help="Also put the tables into docs/performance.md.")
+def main(names: tuple[str, ...], device: str, write: bool) -> None:
+    """Run NAMES, or all of the device's benchmarks."""
+    if others := set(names) - set(NAMES[device]):
+        raise click.UsageError(f"{', '.join(others)} does not run with --device={device}.")
     os.environ["OMP_NUM_THREADS"] = "1"
-    for name in ["cells"] if device == "cuda" else [name for name in NAMES if name in (names or NAMES)]:
-        if name in NEED_RAY and not find_spec("ray"):
-            print(f"Skipping {name}, which needs Ray.", file=sys.stderr)
+    for name in [name for name in NAMES[device] if name in names or not names]:
+        if missing := [package for package in NEEDS.get(name, []) if not find_spec(package)]:
+            print(f"Skipping {name}, which needs {' and '.join(missing)}.", file=sys.stderr)
             continue
         print(f"Measuring {name}...", file=sys.stderr)
         tables = import_module(f"benchmarks.{name}").main(device)
-        arguments = name if device == "cpu" else "--device=cuda"
+        arguments = name if device == "cpu" else f"'{name} --device=cuda'"
         versions = f"torch {version('torch')}, PyG {version('torch-geometric')}"
         text = f"{tables}\n\n`make bench ARGS={arguments}` on {hardware(device)}; {versions}."
         print(text, end="\n\n", flush=True)
-        before, mark, _, _, after = re.split(f"(<!-- {name} on {device} -->)", PAGE.read_text())
-        PAGE.write_text(f"{before}{mark}\n{text}\n{mark}{after}")
+        if write:
+            before, mark, _, _, after = re.split(f"(<!-- {name} on {device} -->)", PAGE.read_text())
+            PAGE.write_text(f"{before}{mark}\n{text}\n{mark}{after}")
 
 
 main()

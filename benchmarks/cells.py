@@ -1,4 +1,4 @@
-"""Cells per CPU-second, against PyG and a hand-tuned loop. It needs no Ray."""
+"""The time of a whole cell, against PyG and a hand-tuned loop. It needs no Ray."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks import baselines
-from benchmarks.measuring import against, table, timed, times
+from benchmarks.measuring import milliseconds, table, timed, times
+from raygal import experiment
 from raygal.cell import Cell
-from raygal.experiment import Experiment
 from raygal.experiment.split import draw, sizes_on
-from raygal.graph import Graph
+from raygal.graph import Graph, Nodes
 from raygal.measures.features import blind_view
+from raygal.models.pack import Device
 from raygal.rankers import pick
 from raygal.rankers.query import Query
 from raygal.space import read_space
@@ -23,6 +24,7 @@ from raygal.sweep.plan import plan_for
 
 GRAPHS = ("cora", "citeseer", "amazon-photo")
 AGREEMENT = 0.03  # between mean accuracies. The two sides draw different dropout masks.
+SEEDS = {"cpu": 3, "cuda": 50}
 
 
 def cells_of(store: Store, *overrides: str) -> list[Cell]:
@@ -36,15 +38,30 @@ def spread(cells: Sequence[Cell], size: int) -> list[Cell]:
     return [cells[i * len(cells) // size + 5 * i % (len(cells) // size)] for i in range(size)]
 
 
+def picks_of(graph: Graph, cell: Cell) -> Nodes:
+    keys = {"seed": cell.seed, "direction": cell.direction, "damping": cell.damping}
+    return pick(
+        cell.ranker, Query(graph=graph, pool=draw(graph, cell).pool, n=sizes_on(graph, cell).train, **keys)
+    )
+
+
 def train_baseline(train: Callable, data: baselines.Data, graph: Graph, cell: Cell) -> tuple[float, float]:
     """The seconds of training and predicting, without picking, and the test accuracy."""
     split, device = draw(graph, cell), data.y.device.type
-    keys = {"seed": cell.seed, "direction": cell.direction, "damping": cell.damping}
-    picks = pick(cell.ranker, Query(graph=graph, pool=split.pool, n=sizes_on(graph, cell).train, **keys))
     torch.manual_seed(cell.seed)
-    nodes = torch.tensor(picks, device=device)
+    nodes = torch.tensor(picks_of(graph, cell), device=device)
     seconds, predicted = timed(lambda: train(data, nodes, cell.settings).cpu().numpy(), device)
     return seconds, float((predicted[split.test] == split.classes[split.test]).mean())
+
+
+def train_ours(store: Store, cells: Sequence[Cell], device: Device) -> tuple[float, list[experiment.Row]]:
+    """The seconds and the rows of one graph's cells. The graph is in memory, but nothing is computed yet."""
+    experiment.run([replace(cell, epochs=1) for cell in cells[::5]], store, device)  # Load the libraries.
+    fresh = experiment.Experiment(store)
+    fresh.graph(cells[0].graph_id)
+    return timed(
+        lambda: [row for pack in experiment.packs(cells) for row in fresh.run(pack, device)], device.name
+    )
 
 
 class Contest:
@@ -52,8 +69,7 @@ class Contest:
 
     def __init__(self, store: Store, cells: Sequence[Cell], device: str) -> None:
         self.graph, self.cells, self.device = store.graphs.get(cells[0].graph_id), cells, device
-        Experiment(store, device).run([replace(cell, epochs=1) for cell in cells[::5]])  # Load the libraries.
-        seconds, rows = timed(lambda: Experiment(store, device).run(cells), device)
+        seconds, rows = train_ours(store, cells, Device(device))
         self.seconds, self.gaps = seconds / len(cells), []
         self.accuracy = {row["cell_id"]: row["test_accuracy"] for row in rows}
 
@@ -75,41 +91,41 @@ class Contest:
 
 def main(device: str) -> str:
     with TemporaryDirectory() as folder:
-        store, seeds = Store(folder), 3 if device == "cpu" else 50
+        store, seeds = Store(folder), SEEDS[device]
 
         def contests(*overrides: str) -> list[Contest]:
             return [Contest(store, cells_of(store, f"graph={name}", *overrides), device) for name in GRAPHS]
 
+        def rival(ours: Sequence[Contest], train: Callable, size: int = 7, csr: bool = False) -> list[float]:
+            return [contest.baseline(train, size, csr) for contest in ours]
+
         sgc = contests("model=sgc", f"seed=range({seeds})")
         gcn = contests("model=gcn", "label_rate=0.05", f"seed=range({seeds})")
-        targets = (75, 5, 25) if device == "cpu" else (100, None, 100)
-        theirs = [contest.baseline(baselines.pyg_sgc, 7) for contest in sgc]
-        rows = [_line("SGC, 1% to 40% labels", "PyG `SGConv`", sgc, theirs, targets[0])]
-        theirs = [contest.baseline(baselines.pyg_sgc, 7, csr=True) for contest in sgc]
-        rows.append(_line("The same", "PyG `SGConv`, CSR adjacency", sgc, theirs, None))
-        theirs = [contest.baseline(baselines.tuned_sgc, 42) for contest in sgc]
-        rows.append(_line("The same", "Hand-tuned loop", sgc, theirs, targets[1]))
-        theirs = [contest.baseline(baselines.pyg_gcn, 7) for contest in gcn]
-        rows.append(_line("GCN, 5% labels", "PyG `GCNConv`", gcn, theirs, targets[2]))
-        with_csr = [contest.baseline(baselines.pyg_gcn, 7, csr=True) for contest in gcn]
-        rows.append(_line("The same", "PyG `GCNConv`, CSR adjacency", gcn, with_csr, None))
+        pyg = rival(gcn, baselines.pyg_gcn)
+        rows = [
+            _line("SGC, 1% to 40% labels", "Hand-tuned loop", sgc, rival(sgc, baselines.tuned_sgc, 42)),
+            _line("The same", "PyG `SGConv`", sgc, rival(sgc, baselines.pyg_sgc)),
+            _line("The same", "PyG `SGConv`, CSR adjacency", sgc, rival(sgc, baselines.pyg_sgc, csr=True)),
+            _line("GCN, 5% labels", "PyG `GCNConv`", gcn, pyg),
+            _line("The same", "PyG `GCNConv`, CSR adjacency", gcn, rival(gcn, baselines.pyg_gcn, csr=True)),
+        ]
         for rate in 0.01, 0.4:  # PyG's time does not depend on the labels.
             ours = contests("model=gcn", f"label_rate={rate}", f"seed=range({seeds // 3})")
-            rows.append(_line(f"GCN, {rate:.0%} labels", "PyG `GCNConv`", ours, theirs, None))
-    header = ["Cells", "Against", "Cora", "Citeseer", "Amazon-Photo", "Geometric mean", "Target"]
+            rows.append(_line(f"GCN, {rate:.0%} labels", "PyG `GCNConv`", ours, pyg))
+    header = ["Cells", "Against", "Cora", "Citeseer", "Amazon-Photo", "Geometric mean"]
     largest = 100 * max(gap for contest in sgc + gcn for gap in contest.gaps)
     return f"{table(header, rows)}\n\nMean test accuracies differed by at most {largest:.1f} points."
 
 
-def _line(
-    cells: str, rival: str, ours: Sequence[Contest], theirs: Sequence[float], target: int | None
-) -> list:
-    pairs = [(contest.seconds, seconds) for contest, seconds in zip(ours, theirs, strict=True)]
+def race(ours: Sequence[float], theirs: Sequence[float]) -> list[str]:
+    """Each graph's two times, and the geometric mean of their ratios."""
+    pairs = list(zip(ours, theirs, strict=True))
     ratio = geometric_mean(rivals / own for own, rivals in pairs)
-    last = against(times(ratio), ratio >= target, f"{target}x") if target else [times(ratio), ""]
     return [
-        cells,
-        rival,
-        *(f"{1e3 * own:,.{int(own < 0.1)}f} / {1e3 * rivals:,.0f} ms" for own, rivals in pairs),
-        *last,
+        *(f"{milliseconds(own)} / {milliseconds(rivals)} ms" for own, rivals in pairs),
+        f"**{times(ratio)}**",
     ]
+
+
+def _line(cells: str, rival: str, ours: Sequence[Contest], theirs: Sequence[float]) -> list[str]:
+    return [cells, rival, *race([contest.seconds for contest in ours], theirs)]

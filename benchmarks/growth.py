@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measuring import against, python, table, timed, times
+from benchmarks.measuring import python, table, timed, times
 
 SPACE = """
 name: growth
@@ -24,8 +24,8 @@ def planned(folder: Path, graph: str, axes: str) -> tuple:
 def train(folder: Path, graph: str, axes: str) -> float:
     """CPU seconds to train a space's cells, in jobs as large as a sweep's can be."""
     from raygal.experiment import Experiment, packs, run
+    from raygal.sweep.jobs import JOB_CELLS
     from raygal.sweep.plan import plan_for
-    from raygal.sweep.queue import JOB_CELLS
 
     space, store = planned(folder, graph, axes)
     cells, experiment = plan_for(space, store).cells, Experiment(store)
@@ -84,8 +84,8 @@ def main(device: str) -> str:
         ratio = float(large.output) / float(small.output)
         seconds = f"{float(small.output):.1f} and {float(large.output):.1f} s"
         memory = f"{small.gigabytes:.2f} and {large.gigabytes:.2f} GB"
-        rows.append([title, memory, seconds, *against(times(ratio), ratio <= 12, "at most 12x")])
-    return table(["Measure", "Peak memory", "CPU time", "Ratio", "Target"], rows)
+        rows.append([title, memory, seconds, f"**{times(ratio)}**"])
+    return table(["Measure", "Peak memory", "CPU time", "Ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measuring import Run, against, python, table, times
+from benchmarks.measuring import Run, python, table, times
 
 ROWS = {"numbers": "{},{}\n", "names": "customer-{:09},customer-{:09}\n", "quoted": '"Lee, {}","Lee, {}"\n'}
 
@@ -31,11 +31,9 @@ def main(device: str) -> str:
     for ids in ROWS:
         small, large = imported(ids, 1_000_000), imported(ids, 10_000_000)
         ratio = large.cpu_seconds / small.cpu_seconds
-        verdict = against(
-            f"{times(ratio)}, {large.gigabytes:.2f} GB", ratio <= 12 and large.gigabytes <= 3, "12x, 3 GB"
-        )
-        rows.append([ids, f"{small.cpu_seconds:.1f} and {large.cpu_seconds:.1f} s", *verdict])
-    return table(["Ids", "CPU time for 1 and 10 million edges", "Ratio, and peak memory", "Target"], rows)
+        result = f"**{times(ratio)}, {large.gigabytes:.2f} GB**"
+        rows.append([ids, f"{small.cpu_seconds:.1f} and {large.cpu_seconds:.1f} s", result])
+    return table(["Ids", "CPU time for 1 and 10 million edges", "Ratio, and peak memory"], rows)
 
 
 if __name__ == "__main__":

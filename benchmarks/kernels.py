@@ -6,12 +6,12 @@ import networkx as nx
 import numpy as np
 import torch
 
-from benchmarks.measuring import against, table, timed, times
+from benchmarks.measuring import table, timed, times
 from raygal.measures.centrality import voterank
 from raygal.measures.propagation import propagation_matrix
-from raygal.models.fused.adam import Adam
+from raygal.models.fused.adam import CpuAdam
+from raygal.models.fused.grouping import SHARED_COLUMNS
 from raygal.models.fused.operators import Gathered, Sparse
-from raygal.models.fused.sizing import SHARED_COLUMNS
 from raygal.sources import catalogue
 
 
@@ -32,7 +32,7 @@ def sparse_rate(matrix: Sparse) -> float:
 
 
 def dense_rate(n_rows: int, n_features: int, width: int) -> float:
-    rows = Gathered(torch.randn(n_rows, n_features), [np.arange(n_rows)])
+    rows = Gathered(torch.randn(n_rows, n_features), np.arange(n_rows)[None])
     weights = torch.randn(1, width, n_features).mT
     gradient = torch.randn(1, width, n_rows).mT
     return rate(4 * n_rows * n_features * width, lambda: (rows(weights), rows.backward(gradient)))
@@ -40,7 +40,9 @@ def dense_rate(n_rows: int, n_features: int, width: int) -> float:
 
 def adam_rate(size: int) -> float:
     """A step reads four arrays and writes three."""
-    adam, gradient = Adam([torch.randn(size)], 0.01, 5e-4), torch.randn(size)
+    weights, gradient = torch.randn(2, 1, size // 16, 16)
+    adam = CpuAdam([weights], torch.tensor([0.01]), [torch.tensor([5e-4])])
+    adam.begin_step(0)
     return rate(7 * 4 * size, lambda: adam.step([gradient]))
 
 
@@ -51,7 +53,7 @@ def main(device: str) -> str:
     cora, photo = catalogue.read("cora"), catalogue.read("amazon-photo")
     arithmetic = {
         "Sparse X W, Cora": sparse_rate(Sparse(cora.features, "cpu")),
-        "Sparse X W, Amazon-Photo": sparse_rate(Sparse(photo.features, "cpu")),
+        "Sparse X W, Amazon-Photo": sparse_rate(Sparse(photo.features, "cpu", banded=True)),
         "One hop, Amazon-Photo": sparse_rate(Sparse(propagation_matrix(photo), "cpu")),
         "Dense rows, SGC on Amazon-Photo at 20%": dense_rate(1530, 745, 8),
         "Dense rows, GCN on Amazon-Photo": dense_rate(3000, 745, 16),
@@ -72,8 +74,8 @@ def main(device: str) -> str:
             f"One core reaches {flops:.0f} GFLOP/s on a large dense product, and moves {bandwidth:.0f} GB/s.",
             table(["Inner loop, forward and backward", "Speed", "Share of the limit"], rows),
             table(
-                ["Measure", "CPU time", "Result", "Target"],
-                [race + against(times(theirs / ours), theirs / ours >= 300, "300x")],
+                ["Measure", "CPU time", "Result"],
+                [[*race, f"**{times(theirs / ours)}**"]],
             ),
         ]
     )

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.measuring import against, python, table, timed, times
+from benchmarks.measuring import python, table, timed, times
 from raygal.cell import Settings
 from raygal.graph import Graph, Labels
 
@@ -54,10 +54,9 @@ def pipeline(graph: Graph, epochs: int) -> dict:
     ranking, votes = timed(lambda: voterank(graph, 0))
     n_classes = int((np.bincount(classes) >= 30).sum())
     picks = np.argsort(-np.where(classes < n_classes, votes, -1))[: round(DBLP_LABEL_RATE * graph.n_nodes)]
-    pack = Pack(
-        graph.without_labels(), n_classes, gcn_settings(epochs), [Task(Labels(picks, classes[picks]), 0)]
-    )
-    import torch  # noqa: F401  (loading it is not training)
+    task = Task(Labels(picks, classes[picks]), 0, gcn_settings(epochs))
+    pack = Pack(graph.without_labels(), n_classes, [task])
+    import raygal.models.fused  # noqa: F401  (loading torch is not training)
 
     training, (fit,) = timed(lambda: list(models.fit(pack)))
     if (fit.scores.argmax(1) == classes).mean() < 2 / n_classes:
@@ -87,19 +86,19 @@ def main(device: str) -> str:
     dblp, pyg, dense = (json.loads(run.output) for run in runs)
     ratio = pyg["epoch"] / (dblp["training"] / 800)
 
-    def row(nodes: int, facts: dict, epochs: int, gigabytes: float, limit: int) -> list[str]:
+    def row(nodes: int, facts: dict, epochs: int, gigabytes: float) -> list[str]:
         title = f"{nodes:,} nodes, {facts['edges']:,} edges, {facts['classes']} classes"
         seconds = "Louvain {louvain:.0f} s, VoteRank {voterank:.1f} s, ".format(**facts)
         seconds += f"{epochs} epochs {facts['training']:.0f} s"
-        return [title, seconds, *against(f"{gigabytes:.2f} GB", gigabytes <= limit, f"within {limit} GB")]
+        return [title, seconds, f"**{gigabytes:.2f} GB**"]
 
     epoch = f"{1e3 * dblp['training'] / 800:.0f} / {1e3 * pyg['epoch']:,.0f} ms"
     rows = [
-        row(DBLP[0], dblp, 800, runs[0].gigabytes, 2),
-        ["Its epoch, against PyG's GCN on an embedding", epoch, *against(times(ratio), ratio >= 3, "3x")],
-        row(DENSE[0], dense, 100, runs[2].gigabytes, 6),
+        row(DBLP[0], dblp, 800, runs[0].gigabytes),
+        ["Its epoch, against PyG's GCN on an embedding", epoch, f"**{times(ratio)}**"],
+        row(DENSE[0], dense, 100, runs[2].gigabytes),
     ]
-    return table(["Graph", "CPU time", "Result", "Target"], rows)
+    return table(["Graph", "CPU time", "Result"], rows)
 
 
 if __name__ == "__main__":

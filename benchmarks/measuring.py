@@ -45,6 +45,6 @@ def times(ratio: float) -> str:
     return f"{ratio:.0f}x" if ratio >= 20 else f"{ratio:.1f}x"
 
 
-def against(shown: str, met: bool, target: str) -> list[str]:
-    """The last two columns of a row."""
-    return [f"**{shown}**", f"{target}: {'met' if met else 'missed'}"]
+def milliseconds(seconds: float) -> str:
+    """To three digits, or to the nearest whole one."""
+    return f"{1e3 * seconds:,.0f}" if seconds >= 0.1 else f"{1e3 * seconds:.{2 if seconds < 1e-4 else 3}g}"

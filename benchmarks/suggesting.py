@@ -7,7 +7,7 @@ import statistics
 import sys
 from dataclasses import replace
 
-from benchmarks.measuring import against, python, table, timed, times
+from benchmarks.measuring import python, table, timed, times
 
 PICKS, REPEATS = 100, 3
 NODES, EDGES_PER_NODE = 1_000_000, 5
@@ -47,15 +47,14 @@ def large(n_nodes: int, n_features: int) -> float:
 def main(device: str) -> str:
     ours, gcn = map(float, python("-m", "benchmarks.suggesting", "cora").output.split())
     measured = f"{ours:.2f} s, against {gcn:.2f} s for one PyG GCN fit"
-    rows = [["Cora", measured, *against(f"{ours / gcn:.2f} fits", ours < gcn, "under 1")]]
+    rows = [["Cora", measured, f"**{ours / gcn:.2f} fits**"]]
     for title, n_features in [("32 features", 32), ("no features", 0)]:
         runs = [python("-m", "benchmarks.suggesting", NODES // part, n_features) for part in (10, 2, 1)]
         (tenth, half, whole), peak = (float(run.output) for run in runs), runs[-1].gigabytes
         graph = f"A tenth, half and all of {NODES:,} nodes, {title}"
-        verdict = against(times(whole / tenth), whole / tenth <= 12, "at most 12x")
-        rows.append([graph, f"{tenth:.1f}, {half:.0f} and {whole:.0f} s", *verdict])
-        rows.append(["", "Peak memory", *against(f"{peak:.1f} GB", peak <= 6, "6 GB")])
-    return table(["Graph", "Measured", "Result", "Target"], rows)
+        rows.append([graph, f"{tenth:.1f}, {half:.0f} and {whole:.0f} s", f"**{times(whole / tenth)}**"])
+        rows.append(["", "Peak memory", f"**{peak:.1f} GB**"])
+    return table(["Graph", "Measured", "Result"], rows)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks import baselines
 from benchmarks.cells import AGREEMENT, GRAPHS, cells_of, spread, train_baseline
-from benchmarks.measuring import against, python, table, times
+from benchmarks.measuring import python, table, times
 from raygal.cell import Cell
 from raygal.measures.features import blind_view
 from raygal.sources import load
@@ -85,11 +85,9 @@ def main(device: str) -> str:
         [f"Time outside training, {len(rows):,} cells", f"{idle:.0f} of {two:.0f} s"],
         [f"Time outside training, {len(long_rows):,} cells", f"{long_idle:.0f} of {long:.0f} s"],
     ]
-    verdicts = [
-        against(times(theirs / two), theirs / two >= 20, "20x"),
-        against(f"{one / two:.2f}x", one / two >= 1.8, "1.8x"),
-        [f"{idle / two:.0%}", ""],
-        against(f"{long_idle / long:.0%}", long_idle / long < 0.15, "under 15% of several minutes"),
-    ]
-    shown = table(["Measure", "Times", "Result", "Target"], map(list.__add__, lines, verdicts))
+    results = [times(theirs / two), f"{one / two:.2f}x", f"{idle / two:.0%}", f"{long_idle / long:.0%}"]
+    shown = table(
+        ["Measure", "Times", "Result"],
+        ([*line, f"**{result}**"] for line, result in zip(lines, results, strict=True)),
+    )
     return f"{shown}\n\nOn {SAMPLE} shared cells, mean accuracy differed by {100 * gap:.1f} points."
