@@ -17,7 +17,7 @@ from torch_geometric.utils import to_torch_csr_tensor
 from raygal.cell import Settings
 from raygal.graph import Graph
 from raygal.measures.propagation import propagate
-from raygal.models.fused.network import glorot
+from raygal.models.fused.draws import glorot
 
 warnings.filterwarnings("ignore", "Sparse (CSR|invariant)")
 

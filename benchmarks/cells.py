@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from statistics import fmean, geometric_mean
 from tempfile import TemporaryDirectory
 
@@ -55,13 +56,19 @@ def train_baseline(train: Callable, data: baselines.Data, graph: Graph, cell: Ce
 
 
 def train_ours(store: Store, cells: Sequence[Cell], device: Device) -> tuple[float, list[experiment.Row]]:
-    """The seconds and the rows of one graph's cells. The graph is in memory, but nothing is computed yet."""
+    """The seconds and the rows of one graph's cells. The graph is in memory, but nothing is computed from it.
+
+    A GPU's runs are so short that one pause of the host would show, so it has the median of three.
+    """
+
+    def run() -> tuple[float, list[experiment.Row]]:
+        fresh, packs = experiment.Experiment(store), experiment.packs(cells)
+        fresh.graph(cells[0].graph_id)
+        return timed(lambda: [row for pack in packs for row in fresh.run(pack, device)], device.name)
+
     experiment.run([replace(cell, epochs=1) for cell in cells[::5]], store, device)  # Load the libraries.
-    fresh = experiment.Experiment(store)
-    fresh.graph(cells[0].graph_id)
-    return timed(
-        lambda: [row for pack in experiment.packs(cells) for row in fresh.run(pack, device)], device.name
-    )
+    runs = sorted((run() for _ in range(1 if device.name == "cpu" else 3)), key=itemgetter(0))
+    return runs[len(runs) // 2]
 
 
 class Contest:
@@ -70,6 +77,8 @@ class Contest:
     def __init__(self, store: Store, cells: Sequence[Cell], device: str) -> None:
         self.graph, self.cells, self.device = store.graphs.get(cells[0].graph_id), cells, device
         seconds, rows = train_ours(store, cells, Device(device))
+        if device == "cuda":
+            self.compiled = train_ours(store, cells, Device(device, compile=True))[0] / len(cells)
         self.seconds, self.gaps = seconds / len(cells), []
         self.accuracy = {row["cell_id"]: row["test_accuracy"] for row in rows}
 
@@ -101,15 +110,18 @@ def main(device: str) -> str:
 
         sgc = contests("model=sgc", f"seed=range({seeds})")
         gcn = contests("model=gcn", "label_rate=0.05", f"seed=range({seeds})")
-        pyg = rival(gcn, baselines.pyg_gcn)
+        pyg_sgc, pyg = rival(sgc, baselines.pyg_sgc), rival(gcn, baselines.pyg_gcn)
         rows = [
             _line("SGC, 1% to 40% labels", "Hand-tuned loop", sgc, rival(sgc, baselines.tuned_sgc, 42)),
-            _line("The same", "PyG `SGConv`", sgc, rival(sgc, baselines.pyg_sgc)),
+            _line("The same", "PyG `SGConv`", sgc, pyg_sgc),
             _line("The same", "PyG `SGConv`, CSR adjacency", sgc, rival(sgc, baselines.pyg_sgc, csr=True)),
             _line("GCN, 5% labels", "PyG `GCNConv`", gcn, pyg),
             _line("The same", "PyG `GCNConv`, CSR adjacency", gcn, rival(gcn, baselines.pyg_gcn, csr=True)),
         ]
-        for rate in 0.01, 0.4:  # PyG's time does not depend on the labels.
+        if device == "cuda":
+            rows.append(["SGC, compiled", "PyG `SGConv`", *race([each.compiled for each in sgc], pyg_sgc)])
+            rows.append(["GCN, compiled", "PyG `GCNConv`", *race([each.compiled for each in gcn], pyg)])
+        for rate in (0.01, 0.4) if device == "cpu" else ():  # PyG's time does not depend on the labels.
             ours = contests("model=gcn", f"label_rate={rate}", f"seed=range({seeds // 3})")
             rows.append(_line(f"GCN, {rate:.0%} labels", "PyG `GCNConv`", ours, pyg))
     header = ["Cells", "Against", "Cora", "Citeseer", "Amazon-Photo", "Geometric mean"]

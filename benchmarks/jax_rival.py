@@ -12,7 +12,7 @@ import optax
 from raygal.cell import Settings
 from raygal.graph import Graph, Nodes
 from raygal.measures.propagation import propagate, propagation_matrix
-from raygal.models.fused.network import glorot
+from raygal.models.fused.draws import glorot
 
 
 def prepare(

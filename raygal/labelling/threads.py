@@ -13,6 +13,6 @@ from threadpoolctl import threadpool_limits
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The caller's limits are restored afterwards. A model that torch trains keeps torch's threads."""
+    """The caller's limits are restored afterwards. The fused trainer chooses torch's threads itself."""
     with threadpool_limits(1, user_api="blas"):
         yield

@@ -1,7 +1,7 @@
 """How central each node is."""
 
-import heapq
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,29 +31,42 @@ def voterank(graph: Graph, seed: int) -> NDArray[np.int64]:
     Votes run out before all nodes are elected, and the rest score 0. The seed breaks tied elections.
     """
     lots = stream(seed, "voterank").permutation(graph.n_nodes)
-    return _elect(graph.adjacency.indptr.astype(np.int64), graph.adjacency.indices.astype(np.uint32), lots)
+    # Unsigned indices spare each look-up its test for a negative one.
+    return _elect(graph.adjacency.indptr.astype(np.uint64), graph.adjacency.indices.astype(np.uint32), lots)
 
 
 @compiled
-def _elect(start: NDArray[np.int64], neighbours: NDArray[np.uint32], lots: NDArray[np.int64]) -> NDArray:
-    # An election weakens a voter by 1 / mean degree = nodes / ends. Counted in units of 1 / ends,
-    # every vote is an integer and ties are exact.
+def _elect(start: NDArray[np.uint64], neighbours: NDArray[np.uint32], lots: NDArray[np.int64]) -> NDArray:
+    """An election weakens a voter by 1 / mean degree = nodes / ends.
+
+    Counted in units of 1 / ends, every vote is an integer and ties are exact. The nodes stand in a
+    tournament in the order of their lots, and the left wins a tie. Votes only fall, so a node is counted
+    again only when it leads.
+    """
     nodes, ends = len(lots), len(neighbours)
-    power = np.full(nodes, ends)
-    scores = np.zeros(nodes, np.int64)
-    heap = [((start[node] - start[node + 1]) * ends, lots[node] * nodes + node) for node in range(nodes)]
-    heapq.heapify(heap)
-    while heap and heap[0][0] < 0:
-        counted, ticket = heap[0]
-        node = ticket % nodes
-        voters, votes = neighbours[start[node] : start[node + 1]], 0
-        for i in range(len(voters)):
-            votes += power[voters[i]]
-        if votes != -counted:  # Votes only fall, so a stale count is put right when it surfaces.
-            heapq.heapreplace(heap, (-votes, ticket))
-            continue
-        scores[node], power[node] = len(heap), 0
-        heapq.heappop(heap)
-        for voter in voters:
-            power[voter] = max(0, power[voter] - nodes)
+    power, scores, unelected = np.full(nodes, ends), np.zeros(nodes, np.int64), nodes
+    leaves, one = 2 ** math.ceil(math.log2(nodes + 1)), np.uint64(1)
+    counted, winner = np.zeros(2 * leaves, np.int64), np.zeros(2 * leaves, np.uint32)  # 1 is the final
+
+    def enter(node: int, votes: Any) -> None:
+        match = np.uint64(leaves + lots[node])
+        while match:
+            counted[match], winner[match] = votes, node
+            rival_votes, rival = counted[match ^ one], winner[match ^ one]
+            node = rival if rival_votes + np.int64(match & one) > votes else node
+            votes = max(votes, rival_votes)
+            match >>= one
+
+    for node in range(nodes):
+        enter(node, np.int64(start[node + 1] - start[node]) * ends)
+    while counted[1] > 0:
+        node, votes = winner[1], 0
+        for edge in range(start[node], start[node + 1]):
+            votes += power[neighbours[edge]]
+        if votes == counted[1]:
+            scores[node], power[node], votes = unelected, 0, 0
+            unelected -= 1
+            for edge in range(start[node], start[node + 1]):
+                power[neighbours[edge]] = max(0, power[neighbours[edge]] - nodes)
+        enter(node, votes)
     return scores

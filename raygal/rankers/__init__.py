@@ -83,7 +83,10 @@ def pick(name: str, query: Query) -> Nodes:
             # It gets a pool of its own, which it may shuffle.
             picks = np.asarray(plugins.load(name)(replace(query, pool=query.pool.copy())))
     else:
-        picks = resolve_name(find_ranker(name).function)(query)
+        ranker = find_ranker(name)
+        picks = resolve_name(ranker.function)(query)
+        if ranker.nested and len(picks) == query.n:  # It only put the pool in order.
+            return picks
     if fault := _fault(picks, query):
         raise InputError(
             f'The ranker "{name}" {fault}. It must return {query.n} distinct nodes of query.pool.'

@@ -12,6 +12,7 @@ from raygal.sweep.plan import sizes_of
 SECONDS_PER_PRODUCT = 1.5e-10  # on a CPU
 SECONDS_PER_CELL = 3e-4
 PASSES_WITHOUT_EPOCHS = 40  # a model that is solved, or a ranker that does more than sort
+RELATIVE_DEGREE: dict[str | None, float] = {"ascending": 0.1, "descending": 4}  # of the picks
 PLUGIN_SLOWDOWN = 30  # on a CPU, against a fused model
 # On a GPU, for each epoch and unit of width: by feature, by node, and by entry of the dense features.
 GPU_SECONDS = (5e-11, 3e-11, 7e-15)
@@ -42,7 +43,10 @@ def estimate(cell: Cell, graph: Summary, gpu: bool) -> float:
     else:
         epoch = entries * (PLUGIN_SLOWDOWN if plugin else 1)
         if own and not cell.patience and not plugin:  # Only the labelled nodes' receptive field is computed.
-            reach = (graph["mean_degree"] + 1) ** (layers - 1) if cell.hidden else 1
+            degree = graph["mean_degree"] * RELATIVE_DEGREE.get(cell.direction, 1)
+            reach = (
+                (degree + 1) * (graph["mean_degree"] + 1) ** (layers - 2) if cell.hidden and layers > 1 else 1
+            )
             epoch = min(entries, (count.train * reach + 50) * graph["features"])
         fit = SECONDS_PER_PRODUCT * width * (entries + 2 * cell.epochs * epoch)
     sorts = cell.ranker == PUBLIC or (cell.ranker in RANKERS and RANKERS[cell.ranker].nested)

@@ -18,7 +18,7 @@ CPU_JOB_SECONDS, GPU_JOB_SECONDS, PARALLEL_JOB_SECONDS = (0.25, 20), (1, 20), (3
 JOB_CELLS = 5000
 
 _run_key = attrgetter(*(key for key in CELL_KEYS if key != "epochs"))
-_cost_key = attrgetter(*AMOUNT_KEYS, "ranker", "rounds", "epochs", "patience")
+_cost_key = attrgetter(*AMOUNT_KEYS, "ranker", "direction", "rounds", "epochs", "patience")
 
 
 class Run(NamedTuple):

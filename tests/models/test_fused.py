@@ -13,9 +13,9 @@ from raygal.measures.features import blind_view
 from raygal.models.fused import sizing
 from raygal.models.fused.architecture import Architecture
 from raygal.models.fused.batches import nearby_parts
+from raygal.models.fused.draws import glorot
 from raygal.models.fused.dropout import Dropout
 from raygal.models.fused.grouping import groups, runs_of
-from raygal.models.fused.network import glorot
 from raygal.models.fused.sizing import plan_for
 from raygal.models.fused.training import Training
 from raygal.models.pack import Device, Pack, Task

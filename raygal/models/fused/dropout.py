@@ -6,7 +6,7 @@ the same mask in any pack, in any mini-batch and on any device, for the price of
 
 from collections.abc import Sequence
 from copy import copy
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,8 +15,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from raygal.models.fused.draws import stacked
 from raygal.models.fused.operators import Sparse
-from raygal.seeds import per_seed, stream
+from raygal.seeds import stream
 
 MASKS = 4096
 INPUT = -1  # the number of the features' layer
@@ -59,9 +60,9 @@ class Dropout:
 
         # Cells with the same seed and rate have the same draws.
         draws, draw_of = np.unique(np.column_stack([seeds, table_of]), axis=0, return_inverse=True)
-        keys, key_of = per_seed(draws[:, 0], partial(_keys, n_nodes=n_nodes, width=width))
-        keys = keys[key_of] + MASKS * draws[:, 1:].astype(np.int32)
-        self.keys, self.draw_of = (torch.as_tensor(array, device=like.device) for array in (keys, draw_of))
+        keys = stacked(_keys, draws[:, 0], width, (n_nodes,), like.device.type)
+        self.keys = keys + MASKS * torch.as_tensor(draws[:, 1:]).to(keys)
+        self.draw_of = torch.as_tensor(draw_of, device=like.device)
         # Tensors, so that a CUDA graph reads their new values.
         self.shifts = {layer: self.keys.new_zeros(()) for layer in layers}
 
@@ -92,8 +93,8 @@ class Dropout:
         return thinned
 
 
-def _keys(seed: int, n_nodes: int, width: int) -> NDArray[np.int32]:
-    return stream(seed, f"dropout {width}").integers(MASKS, size=n_nodes).astype(np.int32)
+def _keys(seed: int, width: int, shape: tuple[int, ...]) -> NDArray[np.int32]:
+    return stream(seed, f"dropout {width}").integers(MASKS, size=shape).astype(np.int32)
 
 
 @lru_cache(maxsize=8)

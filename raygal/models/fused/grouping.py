@@ -17,32 +17,31 @@ DENSE_ADVANTAGE = 2  # how many dense entries cost as much as one sparse entry o
 CACHE_BYTES = 12 * 2**20  # on a CPU, fusing pays until the cells outgrow the cache...
 SHARED_COLUMNS = 64  # ...or, with a shared sparse matrix, until they are this wide together
 GROUP_OVERHEAD = 6_000_000  # on the dense path, one more group costs as much as this many activations
-SAMPLED_LABELS = 2**17  # are enough to tell which runs label the same nodes
+SAMPLED_LABELS = 2**16  # are enough to tell which runs label the same nodes
 
 _all_but_epochs = attrgetter(*(key for key in FUSED_KEYS if key != "epochs"))
 
 
-@dataclass
+@dataclass(slots=True)
 class Run:
     """Tasks that differ at most in their epochs. They are trained once, and predict at each stop."""
 
     task: Task
     stops: dict[int, list[int]]  # for each number of epochs, the tasks' positions in the pack
-
-    @property
-    def epochs(self) -> int:
-        return max(self.stops)
+    epochs: int  # the last stop
 
 
 def runs_of(tasks: Sequence[Task]) -> list[Run]:
     """Tasks count as having the same labels only if they hold the same `Labels` objects."""
     runs: dict[tuple, Run] = {}
     for position, task in enumerate(tasks):
-        assert task.settings.epochs
+        epochs = task.settings.epochs
+        assert epochs
         key = (id(task.train), id(task.validation), task.seed, _all_but_epochs(task.settings))
         if (run := runs.get(key)) is None:
-            run = runs[key] = Run(task, {})
-        run.stops.setdefault(task.settings.epochs, []).append(position)
+            run = runs[key] = Run(task, {}, epochs)
+        run.stops.setdefault(epochs, []).append(position)
+        run.epochs = max(run.epochs, epochs)
     return list(runs.values())
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,10 +12,10 @@ from torch.nn.functional import pad
 
 from raygal.models.fused.batches import Batch
 from raygal.models.fused.cuda import in_tiles
+from raygal.models.fused.draws import glorot, stacked
 from raygal.models.fused.dropout import Mask
 from raygal.models.fused.field import Blocks, Field, Hop, padded_size
 from raygal.models.fused.sizing import Plan
-from raygal.seeds import per_seed, stream
 
 
 class _Normal(NamedTuple):
@@ -56,10 +55,8 @@ class Network:
     @classmethod
     def initial(cls, plan: Plan, seeds: Sequence[int]) -> "Network":
         """Glorot's uniform weights, drawn from each cell's seed."""
-        device, weights = plan.pack.device.name, []
-        for layer, shape in enumerate(plan.architecture.shapes(plan.pack.graph)):
-            draws, positions = per_seed(seeds, partial(glorot, layer=layer, shape=shape))
-            weights.append(torch.as_tensor(draws, device=device)[torch.as_tensor(positions, device=device)])
+        device, shapes = plan.pack.device.name, plan.architecture.shapes(plan.pack.graph)
+        weights = [stacked(glorot, seeds, layer, shape, device) for layer, shape in enumerate(shapes)]
         if plan.dense or plan.gathered:  # The features' padding meets weights that stay 0.
             n_features = weights[0].shape[1]
             weights[0] = pad(weights[0], (0, 0, 0, padded_size(n_features, plan.dtype) - n_features))
@@ -132,13 +129,6 @@ class Network:
         """An elementwise function from below. Those take and give their values as (cells, width, *rows)."""
         flipped = [tensor.mT if tensor is not None and tensor.ndim == 3 else tensor for tensor in arguments]
         return [result.mT for result in (in_tiles(function) if self.compile else function)(*flipped)]
-
-
-def glorot(seed: int, layer: int, shape: tuple[int, int]) -> np.ndarray:
-    uniform = stream(seed, f"weights {layer}").random(shape, np.float32)
-    uniform -= 0.5
-    uniform *= 2 * (6 / sum(shape)) ** 0.5
-    return uniform
 
 
 def _hop_first(hop: Hop, weights: Tensor) -> bool:

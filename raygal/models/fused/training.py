@@ -1,6 +1,7 @@
 """The training loop."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -20,6 +21,7 @@ from raygal.models.fused.stopping import EarlyStopping
 from raygal.models.pack import Fits, Pack, Task
 
 REPLAYED_BYTES = 2**32  # A larger group keeps a GPU busy without a CUDA graph.
+THREADED_BYTES = 2**26  # A smaller one gains little from threads, and beside a busy process loses much.
 
 
 def fit(pack: Pack, architecture: Architecture) -> Iterator[Fits]:
@@ -67,8 +69,7 @@ class Training:
         clocks = [part for part in (self.adam, self.dropout, self.input_dropout) if part]
         steps = [self._replayed(partial(self._step, parts)) for parts in self.steps]
         validate = self._replayed(stopping.end_epoch) if stopping else None
-        torch.set_flush_denormal(True)  # Decaying weights turn denormal, which a CPU multiplies very slowly.
-        try:
+        with _cpu_settings(small=len(self.tasks) * self.plan.cell_bytes() < THREADED_BYTES):
             while self.epoch < stop and not (stopping and stopping.all_stopped(self.epoch)):
                 for number, step in enumerate(steps, start=self.epoch * len(steps)):
                     for clock in clocks:
@@ -77,8 +78,6 @@ class Training:
                 if validate:
                     validate()
                 self.epoch += 1
-        finally:
-            torch.set_flush_denormal(False)
         return (
             (stopping.best, stopping.epochs.tolist())
             if stopping
@@ -132,6 +131,18 @@ def predict(plan: Plan, network: Network) -> Tensor:
     for nodes in np.array_split(np.argsort(breadth_first_position(graph)), plan.n_parts(graph.n_nodes)):
         scores[:, nodes] = network.logits(field_of(plan, [nodes])).mT[:, : len(nodes)]
     return scores
+
+
+@contextmanager
+def _cpu_settings(small: bool) -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if small else threads)
+    torch.set_flush_denormal(True)  # Decaying weights turn denormal, which a CPU multiplies very slowly.
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
 
 
 def _sum_over_replicas(gradients: Sequence[Tensor]) -> list[Tensor]:
