@@ -89,7 +89,8 @@ class Picker:
         ranker, split, fit = find_ranker(cell.ranker), self.splits[cell.seed], None
         if ranker.adaptive:
             settings = replace(cell.settings, patience=None)  # A ranker has not paid for validation labels.
-            fit = partial(models.probabilities, self.view, settings, cell.seed, device=self.device)
+            alone = replace(self.device, replica=(0, 1))  # Replicas do not all pick at the same moments.
+            fit = partial(models.probabilities, self.view, settings, cell.seed, device=alone)
         return Query(
             graph=self.view,
             pool=split.pool,

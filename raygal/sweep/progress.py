@@ -24,11 +24,8 @@ class Meter:
 
     def read(self, now: float) -> tuple[float, str]:
         """The share that is done, and a line that says so."""
-        scheduler, studies, planned = (
-            self.scheduler,
-            self.scheduler.state.studies,
-            len(self.scheduler.state.plan.cells),
-        )
+        scheduler = self.scheduler
+        studies, planned = scheduler.state.studies, len(scheduler.state.plan.cells)
         started = {job: job.started for job in scheduler.running if job.started is not None}
         self.trials |= Counter(job.gpu for job in started)
         self.start = self.start or min(started.values(), default=None)

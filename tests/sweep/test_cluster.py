@@ -70,7 +70,14 @@ def test_a_sweep_survives_a_killed_worker_node_and_driver(cluster, bucket, held)
 def test_two_workers_train_a_cell_as_one_does(cluster, write_space, run, store):
     space = write_space("""
         parameters:
-          {graph: generated, spread: 4, label_rate: 0.3, model: gcn, batch_size: [null, 30], epochs: 15}
+          graph: generated
+          spread: 4
+          label_rate: 0.3
+          model: gcn
+          batch_size: [null, 30]
+          lr: [0.01, 0.05]
+          epochs: [8, 15]
+          seed: {range: 3}
         resources: {workers: 2, gpu: 0}
     """)
     result = run("sweep", space, "--address", cluster.address)

@@ -24,7 +24,8 @@ from raygal.models.fused.operators import (
 )
 
 BANDED_DENSITY = 1 / 16  # Features this dense are multiplied in bands on a CPU.
-DENSE_HOP_ENTRIES = 8192**2  # Beyond this, a sparse hop costs a GPU less than a dense one.
+DENSE_HOP_ENTRIES = 8192**2  # Beyond this, a sparse hop costs a GPU less than a dense one in bfloat16.
+FLOAT32_SLOWDOWN = 16  # of a dense product, which then has no tensor cores
 ALIGNED = 4  # A CPU's products round differently unless each cell's rows start at a multiple of this.
 
 Hop = Blocks | SharedSparse | SharedDense
@@ -155,7 +156,7 @@ def _branched(graph: Graph, rows: Sequence[Nodes], height: int, hops: int, devic
 
 
 def _shared_hop(hop: sparse.csr_array, shape: tuple[int, int], device: str, dtype: torch.dtype) -> Hop:
-    if shape[0] * shape[1] <= DENSE_HOP_ENTRIES:
+    if shape[0] * shape[1] * (FLOAT32_SLOWDOWN if dtype == torch.float32 else 1) <= DENSE_HOP_ENTRIES:
         return SharedDense(Sparse(hop, device).to_dense(shape, dtype))
     starts = np.pad(hop.indptr, (0, shape[0] - hop.shape[0]), "edge")
     return SharedSparse([Sparse(sparse.csr_array((hop.data, hop.indices, starts), shape=shape), device)])

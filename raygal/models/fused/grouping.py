@@ -1,21 +1,25 @@
 """Which of a pack's tasks are one run, and which runs are trained together."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from raygal.cell import FUSED_KEYS
 from raygal.models.fused.batches import nearby_parts
-from raygal.models.fused.sizing import Plan
+from raygal.models.fused.sizing import Padding, Plan
 from raygal.models.pack import Task
 
 DENSE_ADVANTAGE = 2  # how many dense entries cost as much as one sparse entry of a fused product
+SMALL_GROUP_ENTRIES = 2**17  # as many dense entries cost as much as the calls of a group of one
 CACHE_BYTES = 12 * 2**20  # on a CPU, fusing pays until the cells outgrow the cache...
 SHARED_COLUMNS = 64  # ...or, with a shared sparse matrix, until they are this wide together
+ENTRIES_PER_ROW = 256  # a row of padding for so many shared entries adds little to their cost
+SMALL_CELL_BYTES = 2**17  # such a cell's time goes to calls, not to arithmetic
 GROUP_OVERHEAD = 6_000_000  # on the dense path, one more group costs as much as this many activations
 SAMPLED_LABELS = 2**16  # are enough to tell which runs label the same nodes
 
@@ -68,7 +72,7 @@ def _dense_groups(plan: Plan, runs: Sequence[Run]) -> Iterator[tuple[Plan, list[
     depths = np.maximum.reduceat(place[nodes], starts)
     order = np.argsort(depths)
     for part in np.split(order, _cuts(depths[order] * max(plan.architecture.widths))):
-        for group in np.array_split(part, -(-len(part) // plan.capacity())):
+        for group in np.array_split(part, math.ceil(len(part) / plan.capacity())):
             yield plan, [runs[i] for i in group]
 
 
@@ -84,18 +88,21 @@ def _cuts(sizes: NDArray[np.integer]) -> list[int]:
 def _field_groups(plan: Plan, runs: Sequence[Run]) -> Iterator[tuple[Plan, list[Run]]]:
     """On a CPU, runs go together only if each would have the same arithmetic, on the same shapes, alone."""
     exact = plan.pack.device.name == "cpu"
-    shapes = {key: _shapes(plan, run.task) for key, run in {id(run.task.train): run for run in runs}.items()}
-    alike = defaultdict(list)
+    same_labels = defaultdict(list)
     for run in runs:
-        chosen, steps = shapes[id(run.task.train)]
-        alike[chosen.gathered, chosen.sizes_per_octave, steps if exact else len(steps)].append(run)
+        same_labels[id(run.task.train)].append(run)
+    alike = defaultdict(list)
+    for sharing in same_labels.values():
+        chosen, steps = _shapes(plan, sharing[0].task)
+        key = (chosen.gathered, chosen.padding, steps if exact else len(steps))
+        alike[key] += [(max(steps), chosen, run) for run in sharing]
     for waiting in alike.values():
-        waiting.sort(key=lambda run: (shapes[id(run.task.train)][1], id(run.task.train)), reverse=True)
+        waiting.sort(key=itemgetter(0), reverse=True)
         while waiting:
-            chosen, steps = shapes[id(waiting[0].task.train)]
-            capacity = _capacity(chosen, None if waiting[0].task.settings.patience else max(steps))
-            size = -(-len(waiting) // -(-len(waiting) // capacity))
-            yield chosen, waiting[:size]
+            rows, chosen, largest = waiting[0]
+            capacity = _capacity(chosen, None if largest.task.settings.patience else rows)
+            size = math.ceil(len(waiting) / math.ceil(len(waiting) / capacity))  # for groups of equal size
+            yield chosen, [run for *_, run in waiting[:size]]
             waiting = waiting[size:]
 
 
@@ -106,10 +113,15 @@ def _shapes(plan: Plan, task: Task) -> tuple[Plan, tuple[tuple[int, ...], ...]]:
     rows = max(plan.padded_rows(part) for part in reaches)
     plan = replace(plan, gathered=_gathers(plan, rows[0]))
     if plan.pack.device.name == "cpu" and _worth_fusing(plan, rows) > 1:
-        # Padding costs little where most of the work is shared, or where there is little work.
-        cheap = not plan.gathered or plan.cell_bytes(rows) < 2**17
-        plan = replace(plan, sizes_per_octave=1 if cheap else 4)
+        plan = replace(plan, padding=_padding(plan, rows))
     return plan, tuple(plan.padded_rows(part) for part in reaches)
+
+
+def _padding(plan: Plan, rows: Sequence[int]) -> Padding:
+    """Coarse steps cost little where there is little work, or where most of it is shared."""
+    if plan.gathered:
+        return Padding(1 if plan.cell_bytes(rows) < SMALL_CELL_BYTES else 4)
+    return Padding(4, least_step=max(16, 2 ** (_entries(plan) // ENTRIES_PER_ROW).bit_length()))
 
 
 def _gathers(plan: Plan, rows: int) -> bool:
@@ -117,8 +129,16 @@ def _gathers(plan: Plan, rows: int) -> bool:
     graph = plan.pack.graph
     if not plan.may_gather or graph.features is None or isinstance(graph.features, np.ndarray):
         return plan.may_gather
-    entries = graph.features.nnz + plan.architecture.hops * graph.adjacency.nnz
-    return rows * graph.n_features <= DENSE_ADVANTAGE * entries
+    # Hidden layers give cells many shapes, and so make many small groups.
+    overhead = SMALL_GROUP_ENTRIES if len(plan.architecture.widths) > 1 else 0
+    return rows * graph.n_features + overhead <= DENSE_ADVANTAGE * _entries(plan)
+
+
+def _entries(plan: Plan) -> int:
+    """Of the sparse matrices that make the first layer."""
+    graph = plan.pack.graph
+    features = graph.n_nodes if graph.features is None else graph.features.size
+    return int(features) + plan.architecture.hops * graph.adjacency.nnz
 
 
 def _capacity(plan: Plan, rows: Sequence[int] | None) -> int:

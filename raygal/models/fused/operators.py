@@ -17,7 +17,6 @@ import torch
 from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
-from torch.nn.functional import embedding_bag
 
 TILED = range(2**17, 2**24)  # entries of a dense matrix for which a tiled copy repays its time and memory
 BAND = 1024  # rows of a dense factor that stay in a core's cache
@@ -47,11 +46,10 @@ class Sparse:
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         # A weighted sum of rows is a sparse product, and this kernel is faster than torch.sparse's.
-        product = embedding_bag(
-            self.columns,
+        product, *_ = torch.embedding_bag(
             dense.contiguous(),
+            self.columns,
             self.starts,
-            mode="sum",
             per_sample_weights=self.values,
             include_last_offset=True,
         )

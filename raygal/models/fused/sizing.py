@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +20,18 @@ MINI_BATCH = 1200  # Sattar and Arifuzzaman's size, for when the full batch does
 DENSE_DEVICES = ("cuda",)  # where one large product costs less than finding each cell's receptive field
 DENSE_PATH_ENTRIES = 2**28  # of the propagated features, beyond which receptive fields win there too
 GATHERED_ENTRIES = 2**26  # cells gather rows of sparse features only if a dense copy is this small
+CPU_PREDICTION_BYTES = 2**25
+
+
+class Padding(NamedTuple):
+    """A ladder of sizes, with so many steps for each doubling, and none shorter than `least_step`."""
+
+    steps_per_doubling: int
+    least_step: int = 16
+
+    def up(self, size: int) -> int:
+        step = max(self.least_step, 2 ** (size.bit_length() - 1) // self.steps_per_doubling)
+        return math.ceil(size / step) * step
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,7 @@ class Plan:
     dense: bool = False  # all cells share one dense field, and masks say which labels each has
     gathered: bool = False  # or else: each cell has its own dense rows of S^hops X
     part_size: int | None = None  # the most target nodes at a time, when not all of them fit
-    sizes_per_octave: int | None = None  # hidden layers are padded to one of so many sizes
+    padding: Padding | None = None  # of the hidden layers' rows, so that unlike cells get the same shapes
 
     @property
     def dtype(self) -> torch.dtype:
@@ -62,9 +75,7 @@ class Plan:
     def padded_rows(self, cell: Reach) -> tuple[int, ...]:
         """The rows of each layer. They follow from the cell alone, since they decide how its sums round."""
         *hidden, targets = (len(nodes) for nodes in cell.nodes)
-        if self.sizes_per_octave:
-            steps = [max(16, 2 ** (rows.bit_length() - 1) // self.sizes_per_octave) for rows in hidden]
-            hidden = [math.ceil(rows / step) * step for rows, step in zip(hidden, steps, strict=True)]
+        hidden = [self.padding.up(rows) for rows in hidden] if self.padding else hidden
         return (*(min(rows, self.pack.graph.n_nodes) for rows in hidden), padded_size(targets, self.dtype))
 
     def n_parts(self, n_targets: int) -> int:
@@ -104,17 +115,35 @@ class Plan:
         """How many cells with these rows fit in memory together, with as much again to spare."""
         return 1 + (self.memory - self.largest_bytes()) // (2 * self.cell_bytes(rows))
 
+    def prediction_capacity(self) -> int:
+        """How many cells predict together. A host's memory is shared with the other trials."""
+        if self.part_size:
+            return 1
+        each = 16 * self.pack.graph.n_nodes * sum(self.architecture.widths)
+        return (
+            min(self.capacity(), max(1, CPU_PREDICTION_BYTES // each))
+            if self.pack.device.name == "cpu"
+            else self.capacity()
+        )
+
 
 def has_bfloat16(device: Device) -> bool:
     return device.name == "cuda" and torch.cuda.get_device_capability() >= (8, 0)
 
 
 def free_memory(device: Device) -> int:
-    """What earlier packs left cached is not free."""
+    """What earlier packs left cached is not free. Replicas take the least, so that they plan alike."""
     if device.name == "cpu":
-        return device.memory or available_memory()
-    allowed = device.memory or torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved()
-    return allowed - torch.cuda.memory_allocated()
+        free = device.memory or available_memory()
+    else:
+        allowed = device.memory or torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved()
+        free = allowed - torch.cuda.memory_allocated()
+    if device.replica[1] == 1:
+        return free
+    torch.distributed.all_reduce(
+        least := torch.tensor(free, device=device.name), torch.distributed.ReduceOp.MIN
+    )
+    return int(least)
 
 
 def plan_for(pack: Pack, architecture: Architecture) -> Plan:

@@ -31,7 +31,7 @@ def fit(pack: Pack, architecture: Architecture) -> Iterator[Fits]:
 
 def _fit_group(plan: Plan, runs: Sequence[Run]) -> Iterator[Fits]:
     training = Training(plan, [run.task for run in runs])
-    at_a_time = 1 if plan.part_size else plan.capacity()
+    at_a_time = plan.prediction_capacity()
     for stop in sorted({stop for run in runs for stop in run.stops}):
         network, epochs = training.until(stop)
         due = [(position, cell) for cell, run in enumerate(runs) for position in run.stops.get(stop, [])]
@@ -78,11 +78,9 @@ class Training:
                 if validate:
                     validate()
                 self.epoch += 1
-        return (
-            (stopping.best, stopping.epochs.tolist())
-            if stopping
-            else (self.network, [stop] * len(self.tasks))
-        )
+        if stopping:
+            return stopping.best, stopping.epochs.tolist()
+        return self.network, [stop] * len(self.tasks)
 
     def _step(self, parts: Sequence[LazyBatch]) -> None:
         """On the loss that the parts add up to. A replica that has no part contributes zeros."""
@@ -97,11 +95,9 @@ class Training:
     def _steps(self) -> list[list[LazyBatch]]:
         """For each step of an epoch, the batches whose gradients this process adds up."""
         plan, (rank, replicas) = self.plan, self.plan.pack.device.replica
-        n_steps = plan.n_steps(self.tasks[0])
-        steps = []
-        for labels in zip(
-            *(nearby_parts(plan.pack.graph, t.train, n_steps) for t in self.tasks), strict=True
-        ):
+        n_steps, steps = plan.n_steps(self.tasks[0]), []
+        cells = [nearby_parts(plan.pack.graph, task.train, n_steps) for task in self.tasks]
+        for labels in zip(*cells, strict=True):
             n_parts = max(replicas, plan.n_parts(max(len(cell.nodes) for cell in labels)))
             steps.append(batches(plan, labels, n_parts, self.dropout)[rank::replicas])
         return steps
