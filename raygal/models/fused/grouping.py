@@ -91,7 +91,7 @@ def _field_groups(plan: Plan, runs: Sequence[Run]) -> Iterator[tuple[Plan, list[
     same_labels = defaultdict(list)
     for run in runs:
         same_labels[id(run.task.train)].append(run)
-    alike = defaultdict(list)
+    alike: dict[tuple, list[tuple[tuple[int, ...], Plan, Run]]] = defaultdict(list)
     for sharing in same_labels.values():
         chosen, steps = _shapes(plan, sharing[0].task)
         key = (chosen.gathered, chosen.padding, steps if exact else len(steps))
