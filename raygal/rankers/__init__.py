@@ -99,9 +99,8 @@ def _fault(picks: NDArray[Any], query: Query) -> str | None:
         return "returned no list of node positions (query.best(scores) turns scores into one)"
     if len(picks) != query.n:
         return f"returned {len(picks)} nodes"
-    ordered = np.sort(picks)
-    if (ordered[1:] == ordered[:-1]).any():
+    if len(np.unique(picks)) != query.n:
         return "picked a node twice"
-    if len(outside := picks[~np.isin(picks, query.pool, kind="table")]):
+    if len(outside := picks[~np.isin(picks, query.pool)]):
         return f"picked node {outside[0]}, which is not in the pool"
     return None

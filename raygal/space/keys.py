@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from raygal.cell import AMOUNT_KEYS
 from raygal.errors import InputError, unknown
 
 Count = Annotated[int, Field(ge=1, le=10**9)]
@@ -31,7 +32,7 @@ TUNING: dict[str, Any] = {
     "batch_size": Count | None,
     "batch_norm": bool,
 }
-AMOUNTS: dict[str, Any] = {"label_rate": Share, "pool_share": Share, "budget": str}
+AMOUNTS: dict[str, Any] = dict(zip(AMOUNT_KEYS, (Share, Share, str), strict=True))
 RECIPE: dict[str, Any] = {
     "attachment": Count,
     "mixing": Annotated[float, Field(ge=0, le=1)],

@@ -61,8 +61,7 @@ def connected(address: str | None) -> Iterator[None]:
 def _token() -> dict[str, str]:
     """Ray keeps its token in ~/.ray. Where it cannot, this process has one of its own."""
     folder = Path.home() / ".ray"
-    given = {"RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"} & os.environ.keys() or os.access(
-        folder / "auth_token", os.R_OK
-    )
+    in_environment = {"RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"} & os.environ.keys()
+    given = in_environment or os.access(folder / "auth_token", os.R_OK)
     writable = os.access(f"{folder if os.access(folder, os.F_OK) else folder.parent}/", os.W_OK)
     return {} if given or writable else {"RAY_AUTH_TOKEN": _PROCESS_TOKEN}
