@@ -20,6 +20,7 @@ Nodes: TypeAlias = NDArray[np.integer]
 Origin: TypeAlias = Literal["real", "generated", "louvain"]
 """Where the labels come from. The report never pools graphs of different origins."""
 
+EVERY_NODE = slice(None)
 UNLABELLED = -1
 UNUSED, TRAIN, VALIDATION, TEST = range(4)
 
@@ -142,6 +143,11 @@ class Graph:
     def features(self) -> Matrix | None:
         """(nodes, features): all blocks as one matrix. None stands for the identity matrix."""
         return as_matrix(self.blocks, self.scaling)
+
+    @property
+    def has_features(self) -> bool:
+        """Whether `features` is a matrix, without the cost of building it."""
+        return any(block.encoded.shape[1] for block in self.blocks)
 
     @property
     def n_features(self) -> int:

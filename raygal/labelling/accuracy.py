@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtrc, betaincinv
 
+from raygal.graph import Nodes
 from raygal.labelling.answers import Answers
+from raygal.seeds import stream
 from raygal.spelling import count, quoted
 
 LEVEL = 0.95
@@ -20,6 +22,11 @@ class Accuracy(NamedTuple):
     drawn_from: int | None  # how many nodes those were, if the sheet says
     commonest: int  # the audit labels that always answering their commonest class gets right
     classes: dict[str, dict[str, int]]  # each one's audit labels: "audited", "right" and "predicted"
+
+
+def audit_order(nodes: Nodes, n_nodes: int, seed: int) -> Nodes:
+    """`nodes` at random. Their order is the same in a sheet and on the page, whichever others are drawn."""
+    return nodes[np.argsort(stream(seed, "audit").random(n_nodes)[nodes])]
 
 
 def interval(right: int, audited: int) -> tuple[float, float]:

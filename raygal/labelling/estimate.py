@@ -1,7 +1,10 @@
 """The model's calibrated view of every node, and of each label as if it had not been given."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +14,7 @@ from scipy.special import softmax
 from raygal import blend, models
 from raygal.cell import Settings
 from raygal.errors import InputError, RaygalError
-from raygal.graph import NO_LABELS, Graph, Labels, once_per_graph
+from raygal.graph import EVERY_NODE, NO_LABELS, Graph, Labels, Nodes, once_per_graph
 from raygal.labelling import trust
 from raygal.labelling.answers import Answers
 from raygal.measures.features import blind_view
@@ -25,14 +28,23 @@ REFITTED_LABELS = 200
 """Up to here blend is refitted for each fold. Its closed form lacks self-training, which with few labels
 enlarges the logits, so a temperature fitted on it would be overconfident."""
 
+Scores: TypeAlias = Callable[[Nodes | slice], NDArray[np.floating]]
+"""From some nodes to their (nodes, classes) scores. A few nodes cost little on a graph of any size."""
 
-class Estimate(NamedTuple):
+
+@dataclass(frozen=True)
+class Estimate:
     """Columns are the answers' classes. One that no training label names has probability 0."""
 
     train: Labels
-    chances: NDArray[np.floating]  # (nodes, classes)
+    chances_of: Scores
     held_out: NDArray[np.floating]  # (training labels, classes); NaN for the only label of a class
     rough: bool  # whether the calibration rests on too few labels
+
+    @cached_property
+    def chances(self) -> NDArray[np.floating]:
+        """(nodes, classes)"""
+        return self.chances_of(EVERY_NODE)
 
 
 def prepare(graph: Graph, store: Store | str | PathLike[str] | None) -> None:
@@ -76,9 +88,7 @@ def estimate(
     logits, held_out = _logits(blind_view(graph), known, settings, seed)
     repeated, fair = np.bincount(classes)[classes] > 1, np.isin(audit.classes, seen)
     held_out = np.where(repeated[:, None], held_out, np.nan)
-    unseen = np.vstack([logits[audit.nodes[fair]], held_out[repeated]])
-    if not (np.isfinite(logits).all() and np.isfinite(unseen).all()):
-        raise RaygalError(f'Training "{settings.model}" diverged. Try another model.')
+    unseen = np.vstack([logits(audit.nodes[fair]), held_out[repeated]])
     temperature = trust.temperature(
         unseen, np.r_[np.searchsorted(seen, audit.classes[fair]), classes[repeated]]
     )
@@ -88,32 +98,35 @@ def estimate(
         chances[:, seen] = trust.hedged(softmax(scores / temperature, axis=1), len(unseen))
         return chances
 
-    chances = calibrated(logits)
-    if graph.features is None:  # Nothing is known of these nodes, whatever the model says.
-        shares = np.bincount(train.classes, minlength=len(answers.classes)) / len(classes)
-        chances[~reachable(graph, train)] = shares
-    return Estimate(train, chances, calibrated(held_out), len(unseen) < FEW_LABELS)
+    def chances_of(nodes: Nodes | slice) -> NDArray[np.float32]:
+        chances = calibrated(logits(nodes))
+        if not graph.has_features:  # Nothing is known of these nodes, whatever the model says.
+            shares = np.bincount(train.classes, minlength=len(answers.classes)) / len(classes)
+            chances[~reachable(graph, train)[nodes]] = shares
+        return chances
+
+    return Estimate(train, chances_of, calibrated(held_out), len(unseen) < FEW_LABELS)
 
 
-def _logits(
-    view: Graph, known: Labels, settings: Settings, seed: int
-) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-    """(nodes, classes), and (labels, classes) from fits that had not seen the label."""
+def _logits(view: Graph, known: Labels, settings: Settings, seed: int) -> tuple[Scores, NDArray[np.floating]]:
+    """The nodes' logits, and (labels, classes) from fits that had not seen the label."""
     if settings.model == "blend" and len(known.nodes) > REFITTED_LABELS:
         posterior = blend.fit(view, known)
-        return posterior.logits(), posterior.leave_one_out()
+        return posterior.logits, posterior.leave_one_out()
     folds, n_classes = trust.folds(known, seed), known.n_classes
     kept = [Labels(known.nodes[~out], known.classes[~out]) for out in folds]
     held_out = np.zeros((len(known.nodes), n_classes))
     if settings.model == "blend":  # It can score the held-out nodes alone, whatever the graph's size.
         for labels, out in zip(kept, folds, strict=True):
             held_out[out] = blend.fit(view, labels).logits(known.nodes[out])
-        return blend.fit(view, known).logits(), held_out
+        return blend.fit(view, known).logits, held_out
     fits = models.fit(Pack(view, n_classes, [Task(labels, seed, settings) for labels in (known, *kept)]))
     logits = next(fits).scores
     for fit, out in zip(fits, folds, strict=True):
         held_out[out] = fit.scores[known.nodes[out]]
-    return logits, held_out
+    if not (np.isfinite(logits).all() and np.isfinite(held_out).all()):
+        raise RaygalError(f'Training "{settings.model}" diverged. Try another model.')
+    return logits.__getitem__, held_out
 
 
 def reachable(graph: Graph, train: Labels) -> NDArray[np.bool_]:
@@ -124,7 +137,8 @@ def reachable(graph: Graph, train: Labels) -> NDArray[np.bool_]:
 
 @once_per_graph
 def _components(graph: Graph) -> NDArray[np.integer]:
-    return connected_components(graph.adjacency)[1]
+    """In a symmetric matrix the strong components are the weak ones, and need no transpose."""
+    return connected_components(graph.adjacency, connection="strong")[1]
 
 
 def last_rounds_changes(
@@ -138,7 +152,7 @@ def last_rounds_changes(
         return None
     best = models.probabilities(blind_view(graph), settings, seed, before).argmax(axis=1)
     then = np.unique(before.classes)[best]
-    if graph.features is None:
+    if not graph.has_features:
         then[~reachable(graph, before)] = np.bincount(before.classes).argmax()
     changed = (then != now.chances.argmax(axis=1))[predicted]
     return (

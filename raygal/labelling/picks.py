@@ -37,15 +37,11 @@ def explain(
     graph: Graph, answers: Answers, picks: Nodes, fitted: Estimate | None, find: int | None
 ) -> list[str]:
     """For each pick: that it may be the class looked for, its two classes in doubt, or what it stands for."""
-    reasons = []
-    for node, alike in zip(picks, blend.stands_for(blind_view(graph), picks), strict=True):
-        reason = f"stands for {count(alike, 'similar node')}"
-        if fitted:
-            chances = fitted.chances[node]
-            first, second = np.argsort(-chances)[:2]
-            if find is not None and find in (first, second):
-                reason = f"{'likely' if find == first else 'possibly'} {answers.classes[find]}"
-            elif chances[second] >= CLOSE * chances[first]:
-                reason = f"in doubt between {answers.classes[first]} and {answers.classes[second]}"
-        reasons.append(reason)
+    reasons = [f"stands for {count(n, 'similar node')}" for n in blend.stands_for(blind_view(graph), picks)]
+    for place, chances in enumerate(fitted.chances_of(picks) if fitted else ()):
+        first, second = np.argsort(-chances)[:2]
+        if find is not None and find in (first, second):
+            reasons[place] = f"{'likely' if find == first else 'possibly'} {answers.classes[find]}"
+        elif chances[second] >= CLOSE * chances[first]:
+            reasons[place] = f"in doubt between {answers.classes[first]} and {answers.classes[second]}"
     return reasons

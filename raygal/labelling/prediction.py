@@ -113,7 +113,7 @@ def _findings(
     if fitted.rough:
         lines.append("Confidence is rough: there are too few labels to calibrate it.")
     if graph.n_edges and (cut_off := (~table["reachable"]).sum()):
-        basis = "is only the commonest class" if graph.features is None else "rests on features alone"
+        basis = "rests on features alone" if graph.has_features else "is only the commonest class"
         lines.append(
             f"No label can reach {count(cut_off, 'node')} (reachable is false). Their label {basis}."
         )

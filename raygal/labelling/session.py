@@ -12,6 +12,7 @@ import numpy as np
 from raygal.errors import InputError
 from raygal.graph import Graph
 from raygal.labelling import reasons
+from raygal.labelling.accuracy import audit_order
 from raygal.labelling.answers import OWN, Answers, Sheet, Sheets, gather, relabel
 from raygal.labelling.autosave import Answer, Autosave
 from raygal.labelling.estimate import estimate
@@ -20,7 +21,6 @@ from raygal.labelling.output import Output, is_replaceable
 from raygal.labelling.prediction import predictions
 from raygal.labelling.scope import Only
 from raygal.labelling.sheet import SKIP, Row, read_sheet
-from raygal.seeds import stream
 from raygal.sources.own.reading import Reading
 from raygal.spelling import count, loose, quoted
 from raygal.store import Store
@@ -72,7 +72,7 @@ class Session:
             return read_sheet(sheet, graph, self._reading, skip_unknown)[1]
 
         self._earlier = gather(graph, labels, hide_labels, audit_labels=audit_labels, only=only, **options)
-        self._audit_order = np.argsort(stream(seed, "audit").random(graph.n_nodes))
+        self._audit_order = audit_order(np.arange(graph.n_nodes), graph.n_nodes, seed)
         self.mode: Mode = "learn"
         self.target: str | None = None  # the class that is looked for
         self.classes = list(self._earlier.classes)  # in the order of their keys

@@ -14,6 +14,7 @@ from raygal.cell import Settings
 from raygal.console import note
 from raygal.errors import InputError, unknown
 from raygal.graph import UNLABELLED, Graph, Nodes
+from raygal.labelling.accuracy import audit_order
 from raygal.labelling.answers import Answers, Sheets, gather
 from raygal.labelling.captions import described
 from raygal.labelling.estimate import can_learn, estimate, last_rounds_changes, prepare
@@ -24,7 +25,6 @@ from raygal.labelling.threads import one_blas_thread
 from raygal.measures.statistics import cv_d
 from raygal.plugins import Named, name_of
 from raygal.rule import advise
-from raygal.seeds import stream
 from raygal.sources import load
 from raygal.spelling import count, loose, quoted
 from raygal.store import Store
@@ -105,11 +105,11 @@ def suggest(
         picks = rankers.pick(ranker, query)
         order = {"ascending": ", lowest first", "descending": ", highest first", None: ""}[end]
         reasons = [f"pick {place + 1} by {Path(ranker).name}: {chosen.summary}{order}" for place in range(n)]
-    rest = np.setdiff1d(pool, picks)
-    audited = rest[np.argsort(stream(seed, "audit").random(graph.n_nodes)[rest])[:audit]]
     if audit:
+        rest = pool[~np.isin(pool, picks)]
+        picks = np.append(picks, audit_order(rest, graph.n_nodes, seed)[:audit])
         reasons += [audit_reason(answers.scope.draw(len(rest)))] * audit
-    columns = described(graph, np.concatenate([picks, audited]), answers.given)
+    columns = described(graph, picks, answers.given)
     sheet = pd.DataFrame(columns | {"why": reasons, "label": ""})
     sheet.attrs["classes"] = list(answers.classes)
     return sheet

@@ -4,19 +4,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from raygal.graph import Graph, Nodes, once_per_graph
+from raygal.graph import EVERY_NODE, Graph, Nodes, once_per_graph
 from raygal.seeds import stream
 
 
-def lots(graph: Graph, purpose: str, seed: int = 0) -> NDArray[np.uint64]:
-    """(nodes,) 64 random bits each."""
-    return pd.util.hash_array(_id_hashes(graph) ^ stream(seed, purpose).integers(2**64, dtype=np.uint64))
+def lots(graph: Graph, purpose: str, seed: int = 0, nodes: Nodes | slice = EVERY_NODE) -> NDArray[np.uint64]:
+    """64 random bits for each of `nodes`."""
+    salt = stream(seed, purpose).integers(2**64, dtype=np.uint64)
+    return pd.util.hash_array(_id_hashes(graph)[nodes] ^ salt)
 
 
 def sample(graph: Graph, n: int, purpose: str, among: Nodes | None = None, seed: int = 0) -> Nodes:
     """Up to `n` nodes in random order, from the whole graph or from those in `among`."""
     among = np.arange(graph.n_nodes) if among is None else among
-    drawn = lots(graph, purpose, seed)[among]
+    drawn = lots(graph, purpose, seed, among)
     lowest = np.argpartition(drawn, n)[:n] if n < len(among) else np.arange(len(among))
     return among[lowest[drawn[lowest].argsort()]]
 
