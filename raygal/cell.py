@@ -13,7 +13,7 @@ PROTOCOL = 1
 Each ranker and model has a version of its own, in its registry line.
 """
 
-DERIVED_VERSIONS = {"structural": 1, "louvain": 1, "views": 1}
+DERIVED_VERSIONS = {"structural": 1, "louvain": 1, "views": 2}
 """Of the features, labels and views that are computed from a graph, and kept in the store."""
 
 PUBLIC = "public"

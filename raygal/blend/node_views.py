@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from raygal.blend.priors import PRIORS
 from raygal.blend.view import NarrowView, WideView
-from raygal.blocks import Block, Matrix
+from raygal.blocks import Block, Matrix, standardise
 from raygal.graph import Graph, once_per_graph
 from raygal.measures.embedding import (
     Points,
@@ -24,7 +24,7 @@ from raygal.measures.embedding import (
 from raygal.measures.propagation import neighbour_mean, propagation_matrix
 from raygal.seeds import stream
 
-WIDTH, CONTENT_WIDTH = 64, 96
+WIDTH, CONTENT_WIDTH, LENGTH_WIDTH = 64, 96, 8
 FEW_COLUMNS = 32  # Up to here distances mean something, and a kernel on them draws curved borders.
 NORM_PROBES = 32
 
@@ -63,9 +63,15 @@ def narrow_views(graph: Graph, content: Content) -> Iterator[NarrowView]:
         points = unit_rows(truncated_svd(graph, matrix, CONTENT_WIDTH))
     own = weighted_pca(points, WIDTH, PRIORS.feature_power)
     trust = expit((neighbour_correlation(graph, own[:, :8]) - PRIORS.alike) / PRIORS.alike_spread)
-    own_prior, diffused_prior = (float(np.interp(trust, (0, 1), at)) for at in (PRIORS.own, PRIORS.diffused))
-    yield NarrowView(f"own {name}", share * own_prior, own)
-    yield from diffused_views(graph, name, points, share * diffused_prior, WIDTH, PRIORS.feature_power)
+
+    def prior(by_trust: tuple[float, float]) -> float:
+        return share * float(np.interp(trust, (0, 1), by_trust))
+
+    yield NarrowView(f"own {name}", prior(PRIORS.own), own)
+    yield from diffused_views(graph, name, points, prior(PRIORS.diffused), WIDTH, PRIORS.feature_power)
+    if name == "words":  # Rows of unit length no longer show how many words a node has.
+        length = standardise(np.log1p((matrix != 0).sum(axis=1))[:, None]).clip(-3, 3)
+        yield NarrowView("length", prior(PRIORS.length), kernel_pca(graph, length, LENGTH_WIDTH, gamma=0.5))
 
 
 def diffused_views(

@@ -8,12 +8,12 @@ class Priors:
     """A view's prior is the variance of a class that it is expected to explain, over that of the noise.
 
     Unless a comment says otherwise, a value was chosen by mean accuracy from 2 to 20 labels for each class,
-    on the development graphs of search_spaces/leaderboard.yaml and email-eu-core, with seeds from 100 up.
+    on the development graphs that docs/selection.md names, with seeds from 100 up.
     """
 
     # Views of the edges. The second value holds for a graph without features.
     constant: float = 0.2
-    degree: float = 0.02
+    degree: float = 0.06
     region: tuple[float, float] = (0.05, 0.3)
     links: tuple[float, float] = (0.1, 1.0)
     own_links: float = 0.15  # only without features
@@ -28,6 +28,7 @@ class Priors:
     alike: float = 0.28
     alike_spread: float = 0.06
     feature_power: float = 1.25
+    length: tuple[float, float] = (0.11, 0.01)  # the number of a node's words
     linear: float = 0.05  # a few numbers as they are
     embedding_share: float = 2.0  # against 1 for words and 1 for a table's columns; set by hand
 
@@ -45,13 +46,14 @@ class Priors:
     least_noise: float = 0.01  # of the views' variance; this keeps the kernel invertible in float32
 
     # Self-training.
-    pseudo_labels: float = 50  # the labels that the model's own guesses count for
+    pseudo_labels: float = 50  # the most labels that the model's own guesses count for
+    clear_strength: float = 0.3  # the scores' variance over the labels', below which guesses count for less
+    strength_power: float = 4
     pseudo_sharpness: float = 3
     logit_scale: float = 6  # from a prediction of one-hot labels to a logit
 
     # scout.
     signal: float = 2.5  # the variance that all views together explain, over that of the noise
-    prior_power: float = 2  # on the views' priors, so that the main views decide the first picks
     inner_share: float = 0.015  # of a group, nearest to its centre, from which a first pick is drawn
     focus: float = 2  # how fast interest in a node falls as its best class pulls ahead
     # β in finding a class. Of 0, 0.1 and 0.3 it found the most, with one class of five graphs cut to 2%.

@@ -18,14 +18,13 @@ from raygal.blend import iterative
 from raygal.blend.evidence import view_weights
 from raygal.blend.priors import PRIORS
 from raygal.blend.views import Views, views
-from raygal.graph import Graph, Labels, Nodes, once_per_graph
+from raygal.graph import EVERY_NODE, Graph, Labels, Nodes, once_per_graph
 from raygal.measures.embedding import Points
 from raygal.measures.lots import lots, sample
 
 FEW_LABELS = 1024  # θ is learned from this many. Beyond, K is never formed, and guesses no longer help.
 CLOSED_FORM_LABELS, FOLDS = 4096, 5
 PSEUDO_SAMPLE, PSEUDO_ROUNDS = 3000, 3
-EVERY_NODE = slice(None)
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Posterior:
 
 def fit(graph: Graph, known: Labels) -> Posterior:
     """The labels choose the views' weights θ, and then the coefficients. Their order changes nothing."""
-    seen, order = views(graph), lots(graph, "evidence")[known.nodes].argsort()
+    seen, order = views(graph), lots(graph, "evidence", nodes=known.nodes).argsort()
     nodes, targets = known.nodes[order], _targets(known)[order]
     few = nodes[:FEW_LABELS]
     kernels = [rows @ rows.T for rows in (view.points[few] for view in seen.narrow)]
@@ -126,11 +125,11 @@ def _self_trained(graph: Graph, plain: Posterior, points: Points, residual: NDAr
     Then A = (X Λ⁻¹ Xᵀ + R)⁻¹ (Y - X μ) and W = μ + Λ⁻¹ Xᵀ A, with the `residual` R = K - X Θ Xᵀ.
     """
     nodes, sampled, gram = _pseudo_sample(graph)
-    g, weights = PRIORS.pseudo_labels, plain.narrow_weights
+    scores, weights = plain.logits(nodes) / PRIORS.logit_scale, plain.narrow_weights
+    g, wide_scores = _pseudo_labels(scores, plain.targets), scores - sampled @ weights
     precision = linalg.cho_factor(np.diag(1 / plain.views.by_column(plain.theta)) + g * gram)
     gain = linalg.cho_solve(precision, points.T)
     kernel = linalg.cho_factor(points @ gain + residual)
-    wide_scores = plain.logits(nodes) / PRIORS.logit_scale - sampled @ weights
     for _ in range(PSEUDO_ROUNDS):
         scores = sampled @ weights + wide_scores
         guesses = softmax(PRIORS.pseudo_sharpness * scores / (scores.std() or 1), axis=1)
@@ -139,6 +138,12 @@ def _self_trained(graph: Graph, plain: Posterior, points: Points, residual: NDAr
         dual = linalg.cho_solve(kernel, plain.targets - points @ mu).astype(np.float32)
         weights = mu + gain @ dual
     return replace(plain, dual=dual, narrow_weights=weights)
+
+
+def _pseudo_labels(scores: Points, targets: Points) -> float:
+    """g. Scores far smaller than the labels are mostly noise, which guesses would only harden."""
+    strength = float(scores.var() / (targets.var() or 1))
+    return PRIORS.pseudo_labels * min(strength / PRIORS.clear_strength, 1) ** PRIORS.strength_power
 
 
 @once_per_graph

@@ -91,8 +91,7 @@ def _says_enough(known: Labels) -> bool:
 def _scale(seen: Views, posterior: Posterior | None) -> Points:
     """The prior deviation of each column's coefficient: from the priors, and half from θ if there is one."""
     n_narrow = len(seen.narrow)
-    shares = seen.priors[:n_narrow] ** PRIORS.prior_power
-    shares /= shares.sum()
+    shares = seen.priors[:n_narrow] / seen.priors[:n_narrow].sum()
     if posterior:
         shares = (shares + posterior.theta[:n_narrow] / posterior.theta[:n_narrow].sum()) / 2
     return np.sqrt(seen.by_column(PRIORS.signal * shares))

@@ -28,7 +28,7 @@ MODELS = {
         "raygal.models.blend:blend",
         "regression on features and edges, as the labels weigh them",
         multi_label=True,
-        version=2,
+        version=3,
     ),
     "sgc": Method(
         "raygal.models.fused:sgc", "logistic regression on propagated features", _SGC, multi_label=True

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from raygal import models
+from raygal import blend, models
 from raygal.blocks import Block
 from raygal.errors import InputError
 from raygal.graph import Graph, Labels
@@ -77,6 +77,22 @@ def test_names_that_say_nothing_do_not_drown_a_number_that_does():
     names = [f"first{a} last{b}" for a, b in np.random.default_rng(5).integers(60, size=(N, 2))]
     blocks = [Block("name", "text", names), Block("size", "numbers", CLASSES + noise(1)[:, 0] / 10)]
     assert accuracy(edges_where(np.not_equal), blocks=blocks) > 0.9
+
+
+def test_it_tells_long_texts_from_short_ones():
+    long = np.random.default_rng(4).random(N) < 0.5
+    counts = np.random.default_rng(1).random((N, 2000)) < np.where(long, 0.03, 0.01)[:, None]
+    assert accuracy(edges_where(np.equal), sparse.csr_array(counts), classes=long, n_labels=20) > 0.9
+
+
+def test_faint_scores_are_not_hardened_by_self_training():
+    """Guesses from them would give most nodes to the class that has a few labels more."""
+    graph = Graph.build("g", N, edges_where(np.not_equal), features=words(np.arange(N)), labels=CLASSES)
+    classes, random = np.repeat(range(4), [13, 9, 9, 9]), np.random.default_rng(0)
+    fits = [
+        blend.fit(blind_view(graph), Labels(np.arange(40), random.permutation(classes))) for _ in range(9)
+    ]
+    assert np.mean([fit.logits().argmax(axis=1) == 0 for fit in fits]) < 0.5
 
 
 def test_it_tells_senders_from_receivers():

@@ -67,7 +67,7 @@ def test_audit_labels_measure_the_predictions_and_change_none(graph, truth):
     low, high = binomtest(right, 40).proportion_ci()
     expected = {"right": right, "audited": 40, "low": low, "high": high, "drawn_from": 180 - 12}
     assert {key: audited.attrs["accuracy"][key] for key in expected} == pytest.approx(expected)
-    assert low < (audited["label"] == truth.to_numpy())[rest].mean() < high
+    assert low < (blind["label"] == truth.to_numpy())[~blind["given"]].mean() < high
     assert raygal.predict(graph, labels=sheet, use_audit=True).attrs["accuracy"] is None
 
 
