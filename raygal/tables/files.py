@@ -29,6 +29,7 @@ UNREADABLE = {
     rb"SQLite format 3\0|ARROW1\0|\x89HDF|(RDX\d\n)?X\n\0": "an SQLite, Feather, HDF5 or R data file",
     rb"\s*+(strict )?(di)?graph[^\n,[]{0,99}\{\s": "Graphviz's DOT",
     rb"#.*\n# GMT \w{3} \w{3} ": "networkx's adjacency list, without a row for each edge",
+    rb"(?:\d+(?: [^\d\s].*)?\r?\n)++#\r?\n\d+ \d": "Trivial Graph Format, with nodes above the edges",
     rb"%PDF-": "a PDF document",
     rb"version https://git-lfs": "a Git LFS pointer, which stands in for the data",
 }

@@ -16,6 +16,7 @@ from raygal.tables.values import is_number
 TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt|average|mean):?"
 UNIT = r"[-=:]*|[$€£%]|\(\D*\)|\[\D*\]"
 MANY_ROWS = 20
+LETTERS = (["u", "v"], ["x", "y"], ["i", "j"], ["s", "t"])  # Above ids of one letter, they may be either.
 TRAITS = (r"\W{0,2}\d.*", r".*\d.*", r"\S+\s+\S+\s+\S.*", r"..+")
 """A number, a digit, three words, or two letters: what all of a column may have, and its name lack."""
 
@@ -52,6 +53,8 @@ def _is_header(first: list[str], body: pd.DataFrame, dialect: Dialect) -> bool |
     sample = body.iloc[: layout.HEAD_ROWS, :50]
     sample = sample[(sample != first[:50]).any(axis=1)]  # Files that were joined repeat their header.
     alike = [_shape(first[place]) in set(map(_shape, sample[place])) - {""} for place in sample]
+    if alike[0] and first[:2] in LETTERS and not sample.isin(first[:2]).any(axis=None):
+        return None
     if _shape(first[0]) == "0" or (alike[0] and not names.is_common(first[0])):
         return False
     if names.ends(first) or all(map(names.is_common, first)):

@@ -80,6 +80,8 @@ def test_networkxs_edge_list_keeps_its_weights_with_any_delimiter(read, pairs, d
         ("from,to\na@x.org,b@x.org\nb@x.org,a@x.org; c@x.org\n", "line 3.*list of nodes"),
         (written(nx.write_edgelist, nx.davis_southern_women_graph()), "--source-column"),
         ("(1, 2)\n(2, 3)\n", "line 1.*list of nodes"),
+        ("1 January\n2 March\n3 April\n#\n1 2\n2 3\n", "Trivial Graph Format"),
+        ("x,y\na,b\nb,c\nc,a\n", "could be a header or data"),
         ("digraph G {\n a -> b;\n}\n", "DOT"),
         (b"SQLite format 3\0" + bytes(99), "SQLite"),
     ],

@@ -12,9 +12,9 @@ IN_BLOCKS = ("numbers", "categories", "text", "vectors")
 
 
 def describe(graph: Graph) -> str:
-    about, labelled = graph.about, graph.labels[graph.labelled]
+    about, sizes = graph.about, np.array(graph.label_counts["class_sizes"])
     counts = [count(graph.n_nodes, "node"), count(graph.n_edges, "edge"), count(graph.n_features, "feature")]
-    counts += [f"{len(labelled):,} labelled", count(len(graph.classes), "class")]
+    counts += [f"{graph.labelled.sum():,} labelled", count(len(graph.classes), "class")]
     lines = [f"Read {about['file']} ({about['format']}): {', '.join(counts)}."]
     uses = defaultdict(list)
     for block in graph.blocks:
@@ -28,7 +28,6 @@ def describe(graph: Graph) -> str:
     merged = {"loop": about["loops_dropped"], "duplicate edge": about["duplicates_dropped"] * (not edges)}
     if dropped := [count(number, noun) for noun, number in merged.items() if number] + about["also_dropped"]:
         lines.append(f"  dropped: {', '.join(dropped[:20])}{', ...' * (len(dropped) > 20)}")
-    sizes = labelled.sum(axis=0) if graph.multi_label else np.bincount(labelled, minlength=len(graph.classes))
     if classes := [f"{quoted(graph.classes[c])} {sizes[c]:,}" for c in np.argsort(-sizes, kind="stable")[:6]]:
         lines.append(f"  classes: {', '.join(classes)}{', ...' * (len(graph.classes) > 6)}")
     elif uses.keys() - {"id"} and "class" not in uses and about["roles"]:
