@@ -23,7 +23,6 @@ VECTOR = (
     rf"|{_ITEM}(?:[,;| ]+{_ITEM}){{4,}}|-?\d+\.\d+(?:[,;| ]+-?\d+\.\d+)+"
 )
 EPOCH = pd.Timestamp("1899-12-30", tz="UTC")  # Spreadsheets count days from here.
-REMEDY = "Correct it, or give the column to --number-column, --category-column or --ignore-column."
 
 
 def typed(column: pd.Series) -> NDArray[np.float64] | None:
@@ -52,7 +51,7 @@ def typed(column: pd.Series) -> NDArray[np.float64] | None:
     graded = len(distinct) <= 12 and filled.sum() >= 3 * len(distinct)  # such as 1, 2 and "3+"
     strays = texts.isin(distinct[~numeric]) if 2 <= numeric.sum() >= 0.5 * len(distinct) else [False]
     if np.sum(strays) <= max(1, 0.05 * filled.sum()) and not graded:
-        refuse(texts, strays, f"is not a number, unlike the rest of the column. {REMEDY}")
+        refuse(texts, strays, "is not a number, unlike the rest of the column. Correct it.")
     return None
 
 
@@ -131,7 +130,7 @@ def _dates(texts: pd.Series, filled: NDArray[np.bool_]) -> NDArray[np.float64] |
     unclear = (
         texts.str.match(r"\d\d?[-/]\d\d?[-/]") & (dates.dt.day != dates.dt.month) & (day_first == month_first)
     )
-    refuse(texts, unclear, "could have the day or the month first. Write 2024-01-31, or use --ignore-column.")
+    refuse(texts, unclear, "could have the day or the month first. Write dates like 2024-01-31.")
     return _days(dates)
 
 
@@ -146,7 +145,7 @@ def _holds_arrays(column: pd.Series) -> bool:
 
 def _stacked(column: pd.Series, vectors: list) -> NDArray[np.float64]:
     widths = np.array(list(map(len, vectors)))
-    cause = f"has fewer than the {widths.max()} numbers of other rows. Give --text-column or --ignore-column."
+    cause = f"has fewer than the {widths.max()} numbers of other rows. Complete it."
     refuse(column, (widths > 0) & (widths < widths.max()), cause)
     matrix = np.full((len(vectors), widths.max()), np.nan)
     matrix[widths > 0] = [vector for vector in vectors if len(vector)]

@@ -132,6 +132,7 @@ def test_an_encoding_can_be_named(read):
         ("1 2 3 4 5\n2 3\n3 4 5\n4 5\n", "line 1: it has 5 cells"),
         ("source,target\n1,2.0\n2,3.0\n", '"2.0" is also written without'),
         ("source,target\nAnn Lee,b\nAnn\xa0Lee,c\n", "line 3.*other spaces"),
+        ("source,target\nO'Neil,b\nO\u2019Neil,c\n", "line 3.*apostrophes"),
         ("ann,bo\ncy,di\n", "line 1.*could be a header or data"),
         ("ann knows bo\nbo likes cy\ncy knows ann\n", "column 2: knows.*--source-column"),
         (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "adjacency matrix"),
@@ -182,3 +183,8 @@ def test_what_was_dropped_is_printed(read, capsys):
     summary = capsys.readouterr().err
     assert 'edges: directed, with "weight"' in summary
     assert 'dropped: 1 loop, edge column "id", edge column "kind"' in summary
+
+
+def test_an_edge_column_with_a_stray_word_is_left_out_with_the_cause(read, capsys):
+    assert not read("source,target,km\na,b,1.5\nb,c,about 2\nc,d,3\n").edge_table.columns
+    assert 'line 3, column "km": "about 2" is not a number' in capsys.readouterr().err

@@ -1,7 +1,6 @@
 """A table as a list of edges, with their direction and their columns of numbers."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -65,10 +64,13 @@ def edge_columns(columns: list[pd.Series]) -> tuple[dict[str, NDArray[np.float64
     numbers = {}
     for column in columns:
         if not names.is_id(column.name) and column.name != 1 and not counts_rows(column):
-            with suppress(InputError):  # An unclear column is not worth refusing the edges for.
+            try:
                 values = typed(column)
-                if values is not None and values.ndim == 1 and np.isfinite(values).any():
-                    numbers[name_of(column)] = values
+            except InputError as error:  # An unclear column is not worth refusing the edges for.
+                note(f"{error} Until then, the column is not used.")
+                continue
+            if values is not None and values.ndim == 1 and np.isfinite(values).any():
+                numbers[name_of(column)] = values
     return numbers, [f"edge {title_of(column)}" for column in columns if name_of(column) not in numbers]
 
 

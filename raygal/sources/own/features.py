@@ -30,6 +30,7 @@ COPY, CAPTION, ID = "not used (a copy of the classes)", "caption, no feature", "
 IGNORED, CONSTANT, CLASS = "not used (as asked)", "not used (the same everywhere)", "class"
 SPLIT = "the public split, no feature"
 SHOWN = ("text", CAPTION, "categories", "numbers", ID, SPLIT, IGNORED, CONSTANT)
+REMEDY = "Or give the column to --number-column, --category-column, --text-column or --ignore-column."
 
 
 class Role(NamedTuple):
@@ -119,7 +120,10 @@ def _role(column: pd.Series, ids: pd.Index) -> Role:
     if _is_caption(column) or column.name == 1 or words(name_of(column))[-1:] == ["id"]:
         numbers = None
     else:
-        numbers = to_numbers(as_text(column)) if names.is_id(column.name) else typed(column)
+        try:
+            numbers = to_numbers(as_text(column)) if names.is_id(column.name) else typed(column)
+        except InputError as error:
+            raise InputError(f"{error} {REMEDY}") from error
     if numbers is not None and (numbers.ndim == 2 or (numbers % 1 > 0).any()):
         return Role(column, "vectors" if numbers.ndim == 2 else "numbers", numbers)
     texts = as_text(column)

@@ -16,6 +16,7 @@ SEVERAL = (
     "is from a list of nodes. Give each edge a plain row, or if it is one node, list it in a node table."
 )
 REMEDY = "Write it one way, or list both in a node table."
+RETYPED = f"is also written with other spaces or apostrophes. {REMEDY}"
 
 
 def refuse_ids(ids: pd.Index, columns: Iterable[pd.Series], cause: str) -> None:
@@ -64,10 +65,10 @@ def check_spellings(draft: Draft, listed: pd.Series | None) -> None:
         note(f"{draft.name}: ids such as {quoted(formatted[0])} look like formatted numbers. They stay so.")
     elif len(words := ids[~ids.str.isdigit()]) < 0.01 * len(ids):
         note(f"{draft.name}: the ids are numbers, but for {some(words)}. Those are nodes too.")
-    spaced = ids.str.replace("[ \t\xa0\u2009\u202f\u3000]+", " ", regex=True)
-    if not spaced.equals(ids):
-        respaced = ids[(spaced != ids) & spaced.duplicated(keep=False)]
-        refuse_ids(respaced[among(respaced, doubted)], draft.ends, f"also has other spaces. {REMEDY}")
+    plain = ids.str.replace("[ \t\xa0\u2009\u202f\u3000]+", " ", regex=True).str.replace("\u2019", "'")
+    if not plain.equals(ids):
+        retyped = ids[(plain != ids) & plain.duplicated(keep=False)]
+        refuse_ids(retyped[among(retyped, doubted)], draft.ends, RETYPED)
     folded = ids.str.lower().str.rstrip(".")
     if not folded.equals(ids) and len(alike := ids[folded.duplicated(keep=False) & among(ids, doubted)]):
         note(f"{draft.name}: ids that are nearly alike stay apart: {some(sorted(alike, key=str.lower))}.")
