@@ -17,7 +17,7 @@ class Priors:
     region: tuple[float, float] = (0.05, 0.3)
     links: tuple[float, float] = (0.1, 1.0)
     own_links: float = 0.15  # only without features
-    clusters: tuple[float, float] = (0.15, 0.4)  # set by hand, among values that did about equally well
+    clusters: tuple[float, float] = (0.05, 0.4)  # the second set by hand, among about equally good values
     link_power: float = 0.5  # the exponent of `weighted_pca`
 
     # Views of the features. Trust in the edges is logistic((r - alike) / alike_spread), where r is the
