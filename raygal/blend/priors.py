@@ -8,7 +8,7 @@ class Priors:
     """A view's prior is the variance of a class that it is expected to explain, over that of the noise.
 
     Unless a comment says otherwise, a value was chosen by mean accuracy from 2 to 20 labels for each class,
-    on the development graphs that docs/selection.md names, with seeds from 100 up.
+    on the graphs that docs/selection.md names for development, with seeds from 100 up.
     """
 
     # Views of the edges. The second value holds for a graph without features.
