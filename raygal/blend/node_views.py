@@ -70,7 +70,8 @@ def narrow_views(graph: Graph, content: Content) -> Iterator[NarrowView]:
     yield NarrowView(f"own {name}", prior(PRIORS.own), own)
     yield from diffused_views(graph, name, points, prior(PRIORS.diffused), WIDTH, PRIORS.feature_power)
     if name == "words":  # Rows of unit length no longer show how many words a node has.
-        length = standardise(np.log1p((matrix != 0).sum(axis=1))[:, None]).clip(-3, 3)
+        n_words = np.diff(sparse.csr_array(matrix).indptr)
+        length = standardise(np.log1p(n_words)[:, None]).clip(-3, 3)
         yield NarrowView("length", prior(PRIORS.length), kernel_pca(graph, length, LENGTH_WIDTH, gamma=0.5))
 
 
