@@ -27,6 +27,7 @@ from raygal.seeds import stream
 WIDTH, CONTENT_WIDTH, LENGTH_WIDTH = 64, 96, 8
 FEW_COLUMNS = 32  # Up to here distances mean something, and a kernel on them draws curved borders.
 NORM_PROBES = 32
+LENGTH_OUTLIER = 3  # in standard deviations
 
 
 class Content(NamedTuple):
@@ -71,7 +72,7 @@ def narrow_views(graph: Graph, content: Content) -> Iterator[NarrowView]:
     yield from diffused_views(graph, name, points, prior(PRIORS.diffused), WIDTH, PRIORS.feature_power)
     if name == "words":  # Rows of unit length no longer show how many words a node has.
         n_words = np.diff(sparse.csr_array(matrix).indptr)
-        length = standardise(np.log1p(n_words)[:, None]).clip(-3, 3)
+        length = standardise(np.log1p(n_words)[:, None]).clip(-LENGTH_OUTLIER, LENGTH_OUTLIER)
         yield NarrowView("length", prior(PRIORS.length), kernel_pca(graph, length, LENGTH_WIDTH, gamma=0.5))
 
 

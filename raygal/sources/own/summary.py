@@ -14,7 +14,7 @@ IN_BLOCKS = ("numbers", "categories", "text", "vectors")
 def describe(graph: Graph) -> str:
     about, sizes = graph.about, np.array(graph.label_counts["class_sizes"])
     counts = [count(graph.n_nodes, "node"), count(graph.n_edges, "edge"), count(graph.n_features, "feature")]
-    counts += [f"{graph.labelled.sum():,} labelled", count(len(graph.classes), "class")]
+    counts += [f"{graph.label_counts['labelled']:,} labelled", count(len(graph.classes), "class")]
     lines = [f"Read {about['file']} ({about['format']}): {', '.join(counts)}."]
     uses = defaultdict(list)
     for block in graph.blocks:
